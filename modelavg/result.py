@@ -13,11 +13,11 @@ from modelavg.methods.stepwise import StepwiseResult
 from modelavg.methods.wals import WalsResult
 from modelavg.prediction.result import Contrast, Predictions
 from modelavg.resampling.models import HoldoutResult, SplitResult, StabilityResult
-from modelavg.schema import Notice, Output
+from modelavg.schema import Notice, Output, OutputRow
 from modelavg.spec import AnalysisSpec
 
 
-class TermColumns(Output):
+class TermColumns(OutputRow):
     name: str
     columns: list[str]
     always: bool

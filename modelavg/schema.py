@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterable
-from itertools import repeat
-from typing import Annotated, Any
+from dataclasses import dataclass
+from itertools import starmap
+from typing import Annotated, Any, ClassVar, Self, dataclass_transform
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -24,6 +25,22 @@ class Output(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True)
 
 
+@dataclass_transform()
+class OutputRow:
+    """Part of a reply that comes by the hundred. As a dataclass it is taken on trust, which is eight times as quick."""
+
+    __pydantic_config__: ClassVar = Output.model_config
+    __match_args__: ClassVar[tuple[str, ...]]
+
+    def __init_subclass__(cls) -> None:
+        dataclass(cls)
+
+    @classmethod
+    def from_columns(cls, **fields: Iterable[Any]) -> list[Self]:
+        """Make the rows from a sequence per field. These must hold Python's own types, not NumPy's."""
+        return list(starmap(cls, zip(*[fields[name] for name in cls.__match_args__], strict=True)))
+
+
 class Notice(Output):
     """Something that was dropped, guessed, capped or left unconverged."""
 
@@ -35,8 +52,3 @@ class Notice(Output):
 def finite(value: float) -> float | None:
     """Report an undefined number as null."""
     return float(value) if math.isfinite(value) else None
-
-
-def records(**fields: Iterable[Any]) -> list[dict[str, Any]]:
-    """Turn a sequence per field into a dict per row. Validating these at once is quicker than building each row."""
-    return list(map(dict, map(zip, repeat(fields), zip(*fields.values(), strict=True))))

@@ -1,9 +1,9 @@
 """Where the methods agree."""
 
-from modelavg.schema import Output
+from modelavg.schema import Output, OutputRow
 
 
-class TermVerdict(Output):
+class TermVerdict(OutputRow):
     name: str
     votes: int
     voted_by: list[str]
@@ -20,7 +20,7 @@ class TermVerdict(Output):
     """Null without `truth`."""
 
 
-class ComparedCoefficient(Output):
+class ComparedCoefficient(OutputRow):
     name: str
     term: str
     estimates: dict[str, float | None]

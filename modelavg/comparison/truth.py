@@ -13,8 +13,10 @@ from modelavg.errors import pointer_to, unknown_name
 
 def check_truth(design: Design, truth: Mapping[str, float] | None) -> None:
     """A column that is not in this analysis may be listed, so that one `truth` serves any choice of candidates."""
+    if not truth:
+        return
     known = {INTERCEPT, *design.table.by_name, *(name for label in design.labels for name in label)}
-    for name in truth or ():
+    for name in truth:
         if name not in known:
             raise unknown_name("coefficient", name, known, pointer_to("truth", name))
 

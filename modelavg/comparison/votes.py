@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from modelavg.arrays import Bools
-from modelavg.comparison.result import Comparison
+from modelavg.comparison.result import ComparedCoefficient, Comparison, TermVerdict
 from modelavg.comparison.truth import score, true_coefficients, true_terms
 from modelavg.design.design import Design
-from modelavg.methods.base import Fitted, Thresholds, nullable
+from modelavg.methods.base import Fitted, Thresholds, coefficient_rows, nullable
 from modelavg.methods.least_squares import LeastSquares
-from modelavg.schema import Notice, records
+from modelavg.schema import Notice
 
 _CLUSTER_AWARE = ("ols", "double_selection")
 
@@ -41,7 +41,7 @@ def compare(
 
 def _verdicts(
     design: Design, ballots: Mapping[str, Bools], reports: Mapping[str, Any], thresholds: Thresholds, real: Bools | None
-) -> list[dict[str, Any]]:
+) -> list[TermVerdict]:
     count = len(design.terms)
     votes = sum(ballots.values(), np.zeros(count, dtype=np.int64))
     robust = (votes == len(ballots)) & bool(ballots)
@@ -51,7 +51,7 @@ def _verdicts(
         clustered, jackknifed = nullable(fit.term_ratios), nullable(fit.jackknife_ratios)
         robust &= np.minimum(np.abs(fit.term_ratios), np.abs(fit.jackknife_ratios)) >= thresholds.t
     backers = np.array(list(ballots.values()), dtype=np.bool_).reshape(-1, count).T.tolist()
-    verdicts = records(
+    verdicts = TermVerdict.from_columns(
         name=design.term_names,
         votes=votes.tolist(),
         voted_by=[list(compress(ballots, backing)) for backing in backers],
@@ -62,25 +62,21 @@ def _verdicts(
         jackknife_t=jackknifed,
         truly_nonzero=absent if real is None else real.tolist(),
     )
-    return sorted(verdicts, key=lambda verdict: (-verdict["votes"], -(verdict["pip"] or 0), -abs(verdict["t"] or 0)))
+    return sorted(verdicts, key=lambda verdict: (-verdict.votes, -(verdict.pip or 0), -abs(verdict.t or 0)))
 
 
 def _side_by_side(
     design: Design, reports: Mapping[str, Any], methods: list[str], truth: Mapping[str, float] | None
-) -> list[dict[str, Any]]:
+) -> list[ComparedCoefficient]:
     columns = {name: {row.name: row.estimate for row in reports[name].coefficients} for name in methods}
     if "lasso" in reports:
         columns["post_lasso"] = {row.name: row.post_estimate for row in reports["lasso"].coefficients}
     known = [None] * len(design.labels) if truth is None else nullable(true_coefficients(design, truth))
-    return [
-        {
-            "name": name,
-            "term": term,
-            "truth": true,
-            "estimates": {key: column.get(name) for key, column in columns.items()},
-        }
-        for (name, term), true in zip(design.labels, known, strict=True)
-    ]
+    estimates: list[dict[str, float | None]] = [{} for _ in design.labels]
+    for method, column in columns.items():
+        for (name, _), by_method in zip(design.labels, estimates, strict=True):
+            by_method[method] = column.get(name)
+    return coefficient_rows(ComparedCoefficient, design.labels, estimates=estimates, truth=known)
 
 
 def _cluster_notices(design: Design, fitted: Mapping[str, Fitted]) -> list[Notice]:

@@ -13,7 +13,7 @@ from modelavg.caching import cached_property
 from modelavg.design.design import Design, Directions
 from modelavg.packing import State
 from modelavg.parts import Task
-from modelavg.schema import Notice, Output, Spec, records
+from modelavg.schema import Notice, Output, OutputRow, Spec
 
 
 class Thresholds(Spec):
@@ -23,7 +23,7 @@ class Thresholds(Spec):
     """The absolute t-ratio from which WALS backs a term."""
 
 
-class Coefficient(Output):
+class Coefficient(OutputRow):
     """One coefficient, in the data's own units."""
 
     name: str
@@ -52,7 +52,7 @@ class Estimate(NamedTuple):
 
 SpecT = TypeVar("SpecT", bound=Spec)
 ResultT = TypeVar("ResultT", bound=Output)
-RowT = TypeVar("RowT", bound=Coefficient)
+RowT = TypeVar("RowT", bound=OutputRow)
 
 
 class Method(Task, Generic[SpecT, ResultT]):
@@ -126,8 +126,7 @@ class Fitted:
 def coefficient_rows(row_type: type[RowT], labels: list[tuple[str, str]], **fields: Floats | list[Any]) -> list[RowT]:
     """Make a row per label from one sequence per field. NaN and infinity in an array become null."""
     columns = {name: nullable(values) if isinstance(values, np.ndarray) else values for name, values in fields.items()}
-    rows = records(name=[name for name, _ in labels], term=[term for _, term in labels], **columns)
-    return list(map(row_type.__pydantic_validator__.validate_python, rows))
+    return row_type.from_columns(name=[name for name, _ in labels], term=[term for _, term in labels], **columns)
 
 
 def nullable(values: Floats) -> list[Any]:

@@ -42,7 +42,7 @@ def render(result: "Result", format: Format, table: str | None = None) -> bytes:
     """Write the whole Result, or only the table of this name."""
     check_table_option(format, table)
     if format == "json":
-        return result.model_dump_json().encode()
+        return result.__pydantic_serializer__.to_json(result)
     # The writers are loaded on first use, since they would slow the start.
     from modelavg.reports.sheets import named_sheet
 

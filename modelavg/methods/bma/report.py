@@ -1,7 +1,6 @@
 """Turn finished searches into the rows of a result."""
 
 from itertools import compress, islice
-from typing import Any
 
 import numpy as np
 
@@ -10,10 +9,19 @@ from modelavg.methods.base import coefficient_rows, nullable
 from modelavg.methods.bma.ensemble import Ensemble
 from modelavg.methods.bma.posterior import Posterior
 from modelavg.methods.bma.priors import Priors
-from modelavg.methods.bma.result import BmaCoefficient, BmaResult, Jointness, Sensitivity
+from modelavg.methods.bma.result import (
+    BmaCoefficient,
+    BmaModel,
+    BmaResult,
+    BmaTerm,
+    Jointness,
+    JointPair,
+    Sensitivity,
+    SensitivityTerm,
+    SizeProbability,
+)
 from modelavg.methods.criteria import Criteria
 from modelavg.packing import State
-from modelavg.schema import records
 
 _EVIDENCE = np.array(["weak", "borderline", "strong", "very_strong", "decisive"])
 _EVIDENCE_FROM = (0.5, 0.8, 0.95, 0.99)
@@ -35,7 +43,7 @@ def summarise(posterior: Posterior, prior: State, level: float) -> BmaResult:
     }
     fields = {
         "coefficients": _coefficients(posterior, errors, level),
-        "terms": records(name=space.design.term_names, **terms),
+        "terms": BmaTerm.from_columns(name=space.design.term_names, **terms),
         "models": _models(posterior),
         "median_model": space.design.names_of(pips >= 0.5),
         "g": posterior.priors.g,
@@ -56,7 +64,7 @@ def jointness(posterior: Posterior) -> Jointness:
     both, only_first, only_second, neither = np.where(cells > _FAINTEST_CELL, cells, 0)
     together, apart = both * neither, only_first * only_second
     with np.errstate(divide="ignore", invalid="ignore"):
-        rows = records(
+        rows = JointPair.from_columns(
             first=names[first].tolist(),
             second=names[second].tolist(),
             probability=np.minimum(both, 1).tolist(),
@@ -64,7 +72,7 @@ def jointness(posterior: Posterior) -> Jointness:
             doppelhofer_weeks=nullable(np.log(together / apart)),
             yule_q=nullable((together - apart) / (together + apart)),
         )
-    return Jointness.model_validate({"terms": names.tolist(), "pairs": rows})
+    return Jointness(terms=names.tolist(), pairs=rows)
 
 
 def sensitivity(runs: list[Posterior], threshold: float) -> Sensitivity:
@@ -76,7 +84,9 @@ def sensitivity(runs: list[Posterior], threshold: float) -> Sensitivity:
         | {"label": label(run.priors), "mean_size": run.pips.sum(), "converged": run.found["diagnostics"]["converged"]}
         for run in runs
     ]
-    terms = records(name=runs[0].space.design.term_names, pips=pips.tolist(), verdict_changes=changes.tolist())
+    terms = SensitivityTerm.from_columns(
+        name=runs[0].space.design.term_names, pips=pips.tolist(), verdict_changes=changes.tolist()
+    )
     return Sensitivity.model_validate({"runs": described, "terms": terms})
 
 
@@ -106,7 +116,7 @@ def _coefficients(posterior: Posterior, errors: Floats, level: float) -> list[Bm
     )
 
 
-def _models(posterior: Posterior) -> list[dict[str, Any]]:
+def _models(posterior: Posterior) -> list[BmaModel]:
     space, design, found = posterior.space, posterior.space.design, posterior.found
     top = Ensemble(posterior.priors, found["top_bits"], found["top_probabilities"], space.forced_combinations)
     count, forced = len(top.weights), space.forced_columns
@@ -119,7 +129,7 @@ def _models(posterior: Posterior) -> list[dict[str, Any]]:
     names = np.array([name for name, _ in design.labels[-design.column_count :]], dtype=object)[columns[order]].tolist()
     means = np.append(top.column_means * design.units[free], top.means)[order].tolist()
     sizes, entries = top.sizes + len(forced), zip(names, means, strict=True)
-    return records(
+    return BmaModel.from_columns(
         terms=[list(compress(design.term_names, row)) for row in included.tolist()],
         probability=top.weights.tolist(),
         r_squared=(1 - top.solutions.shares).tolist(),
@@ -128,11 +138,11 @@ def _models(posterior: Posterior) -> list[dict[str, Any]]:
     )
 
 
-def _sizes(prior: Floats, posterior: Floats) -> list[dict[str, Any]]:
+def _sizes(prior: Floats, posterior: Floats) -> list[SizeProbability]:
     both = np.zeros((2, max(len(prior), len(posterior))))
     both[0, : len(prior)], both[1, : len(posterior)] = prior, posterior
     both = both[:, : np.flatnonzero(both.max(axis=0) > _FAINTEST_SIZE)[-1] + 1]
-    return records(size=list(range(both.shape[1])), prior=both[0].tolist(), posterior=both[1].tolist())
+    return SizeProbability.from_columns(size=range(both.shape[1]), prior=both[0].tolist(), posterior=both[1].tolist())
 
 
 def _evidence(pips: Floats) -> list[str]:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from modelavg.methods.base import Coefficient
 from modelavg.methods.bma.spec import ModelPriorName, Prior
-from modelavg.schema import Output
+from modelavg.schema import Output, OutputRow
 
 Evidence = Literal["decisive", "very_strong", "strong", "borderline", "weak"]
 
@@ -28,7 +28,7 @@ class BmaCoefficient(Coefficient):
     upper: float
 
 
-class BmaTerm(Output):
+class BmaTerm(OutputRow):
     name: str
     pip: float
     mcse: float | None
@@ -37,7 +37,7 @@ class BmaTerm(Output):
     evidence: Evidence
 
 
-class BmaModel(Output):
+class BmaModel(OutputRow):
     terms: list[str]
     probability: float
     """Among all models, not only those listed."""
@@ -48,7 +48,7 @@ class BmaModel(Output):
     """The posterior mean of each candidate column in the model."""
 
 
-class SizeProbability(Output):
+class SizeProbability(OutputRow):
     size: int
     prior: float
     posterior: float
@@ -87,7 +87,7 @@ class SensitivityRun(Output):
     converged: bool
 
 
-class SensitivityTerm(Output):
+class SensitivityTerm(OutputRow):
     name: str
     pips: list[float]
     """One per run."""
@@ -101,7 +101,7 @@ class Sensitivity(Output):
     terms: list[SensitivityTerm]
 
 
-class JointPair(Output):
+class JointPair(OutputRow):
     first: str
     second: str
     probability: float

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from modelavg.methods.base import Coefficient
 from modelavg.methods.folds import Folds
-from modelavg.schema import Output, Spec
+from modelavg.schema import Output, OutputRow, Spec
 
 
 class LassoSpec(Spec):
@@ -24,7 +24,7 @@ class LassoCoefficient(Coefficient):
     """From least squares on the selected terms: 0 if left out, and null if that fit is not unique."""
 
 
-class PathCoefficient(Output):
+class PathCoefficient(OutputRow):
     name: str
     term: str
     scale: float

@@ -2,9 +2,10 @@
 
 import math
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
+from pydantic import Field
 from scipy import special
 from scipy.linalg import lapack, qr, solve_triangular
 
@@ -25,10 +26,9 @@ _NEGLIGIBLE = 1e-6
 class TestedCoefficient(Coefficient):
     se: float | None
     t: float | None
-    p_value: float | None
-    """Two-sided."""
-    lower: float | None
-    """Of the 95% confidence interval."""
+    # Pydantic would not pass a dataclass's attribute docstrings on to its subclasses.
+    p_value: Annotated[float | None, Field(description="Two-sided.")]
+    lower: Annotated[float | None, Field(description="Of the 95% confidence interval.")]
     upper: float | None
 
 

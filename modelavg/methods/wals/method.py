@@ -14,7 +14,7 @@ from modelavg.methods.wals.basis import principal_axes
 from modelavg.methods.wals.priors import Prior, posterior_moments
 from modelavg.packing import State
 from modelavg.parts import Tick
-from modelavg.schema import Output, Spec
+from modelavg.schema import Output, OutputRow, Spec
 
 
 class WalsSpec(Spec):
@@ -27,7 +27,7 @@ class WalsCoefficient(Coefficient):
     t: float
 
 
-class WalsTerm(Output):
+class WalsTerm(OutputRow):
     name: str
     t: float | None
     """For a term of several columns, the normal deviate that is as significant as its Wald test."""
@@ -84,12 +84,11 @@ class Wals(Method[WalsSpec, WalsResult]):
         design = self.design
         estimates = design.coefficients(state["slopes"])
         errors = np.append(self.standard_errors(state, design.fixed_directions), column_norms(state["root"].T))
-        ratios = nullable(state["ratios"])
         return WalsResult(
             coefficients=coefficient_rows(
                 WalsCoefficient, design.labels, estimate=estimates, se=errors, t=estimates / errors
             ),
-            terms=[WalsTerm(name=name, t=ratio) for name, ratio in zip(design.term_names, ratios, strict=True)],
+            terms=WalsTerm.from_columns(name=design.term_names, t=nullable(state["ratios"])),
             selected=design.names_of(np.abs(state["ratios"]) >= self.context.thresholds.t),
             sigma=state["sigma"],
         )

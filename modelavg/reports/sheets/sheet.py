@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from modelavg.reports.labels import CRITERION_LABELS
-from modelavg.schema import Output
+from modelavg.schema import Output, OutputRow
 
 Cell = str | bool | int | float | None
 Style = Literal["text", "flag", "count", "number", "probability", "ratio", "p_value", "error"]
@@ -122,7 +122,11 @@ COLUMNS = {key: Column(key, label, style) for style, labels in _GLOSSARY.items()
 
 
 def tabulate(
-    name: str, title: str, fields: Sequence[str | Column], records: Iterable[Output | Mapping[str, Any]], **rest: Any
+    name: str,
+    title: str,
+    fields: Sequence[str | Column],
+    records: Iterable[Output | OutputRow | Mapping[str, Any]],
+    **rest: Any,
 ) -> Sheet:
     """Take the fields from each record, and leave out any column that is empty."""
     mappings = [record if isinstance(record, Mapping) else vars(record) for record in records]
