@@ -134,15 +134,15 @@ class Analysis(Together):
         return AnalysisSpec.model_construct(**fields)
 
     def _data_summary(self) -> DataSummary:
-        terms = [
-            TermColumns(name=term.name, columns=[column.name for column in term.columns], always=always)
-            for always, terms in ((True, self.design.always_terms), (False, self.design.terms))
-            for term in terms
-        ]
+        terms = self.design.always_terms + self.design.terms
         return DataSummary(
             rows_given=self.table.row_count,
             rows_used=self.design.row_count,
-            terms=terms,
+            terms=TermColumns.from_columns(
+                name=[term.name for term in terms],
+                columns=[[column.name for column in term.columns] for term in terms],
+                always=[True] * len(self.design.always_terms) + [False] * len(self.design.terms),
+            ),
             digest=self.table.digest,
             version=__version__,
         )

@@ -39,8 +39,9 @@ def dependent_columns(correlations: Floats) -> dict[int, Ints]:
     dependent = _dependent_in_order(correlations) if failed or factor.diagonal().min() ** 2 < SINGULAR else {}
     # A column can be determined by all the others although no column is by those before it.
     while True:
-        kept = np.delete(np.arange(len(correlations)), list(dependent))
+        kept = np.arange(len(correlations))
         if dependent:
+            kept = np.delete(kept, list(dependent))
             factor, _ = lapack.dpotrf(correlations[np.ix_(kept, kept)], lower=True)
         inverse, _ = lapack.dtrtri(factor, lower=True)
         determined = np.flatnonzero(~(column_norms(inverse) ** 2 < 1 / SINGULAR))

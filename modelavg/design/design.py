@@ -5,6 +5,7 @@ and the `always` columns. Matrices are column-major, and the response is their l
 """
 
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -190,7 +191,7 @@ class Design:
         return np.flatnonzero(terms[self.term_of_column])
 
     def names_of(self, terms: Bools) -> list[str]:
-        return [self.term_names[term] for term in np.flatnonzero(terms)]
+        return list(compress(self.term_names, terms.tolist()))
 
     def residuals(self, slopes: Floats) -> Floats:
         """(n,) residuals, times the root of the weights."""
@@ -214,8 +215,8 @@ class Design:
         if self.effects and effect_labels:
             fitted, leverages = self.effects.locate(effect_labels, self.effect_estimates)
             expected = expected + fitted
-        always, candidates = np.hsplit(weights[:, 1:] - expected[:, :-1], [self.always_count])
-        offsets = expected[:, -1]
+        centred, offsets = weights[:, 1:] - expected[:, :-1], expected[:, -1]
+        always, candidates = centred[:, : self.always_count], centred[:, self.always_count :]
         if self.always_count:
             _, coefficients, triangle = self._partialling
             explained = always @ coefficients
@@ -228,7 +229,7 @@ class Design:
         marks = iter(columns.tolist())
 
         def trim(terms: tuple[Term, ...]) -> tuple[Term, ...]:
-            trimmed = [replace(term, columns=tuple(c for c in term.columns if next(marks))) for term in terms]
+            trimmed = [term._replace(columns=tuple(c for c in term.columns if next(marks))) for term in terms]
             return tuple(term for term in trimmed if term.columns)
 
         kept = np.append(columns, True)

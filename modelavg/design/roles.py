@@ -127,7 +127,8 @@ def _columns_of(names: list[str], table: Table, spec: DesignSpec, field: str) ->
 
 
 def _refuse_repeats(names: list[str], field: str) -> None:
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+    if len(set(names)) < len(names):
+        repeated = [name for name, count in Counter(names).items() if count > 1]
         message = f"Duplicate names in `{field}`: {quote_all(repeated)}. List each once."
         raise InputError("duplicate_names", message, pointer_to(field))
 

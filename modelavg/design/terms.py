@@ -1,7 +1,6 @@
 """Terms, and how their columns are computed from a table's."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -52,8 +51,7 @@ class CodedColumn(NamedTuple):
             out *= piece.read(variables[piece.variable].values)
 
 
-@dataclass(frozen=True)
-class Term:
+class Term(NamedTuple):
     """A block of columns that enters or leaves a model whole. An interaction names the terms that it is made of."""
 
     name: str

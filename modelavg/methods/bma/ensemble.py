@@ -10,7 +10,7 @@ from modelavg.methods.bma.marginals import Marginals
 from modelavg.methods.bma.pool import unpacked
 from modelavg.methods.bma.priors import Priors
 from modelavg.methods.bma.scoring import moments_of, new_models
-from modelavg.methods.bma.solving import Solutions, solve_models
+from modelavg.methods.bma.solving import solve_models
 from modelavg.methods.bma.space import Combinations
 
 _MOST_WORK = 3e9
@@ -24,17 +24,11 @@ class Ensemble:
         space, count = priors.space, len(bits)
         self.space, self.weights, self.combinations = space, weights, combinations
         self.included = unpacked(bits, space.term_count)
-        # Last columns first, since those are what neighbours in a sorted sample share.
-        by_column = self.included.take(space.term_of_column[::-1], axis=1)
-        self.owners, from_last = np.divmod(np.flatnonzero(by_column), max(space.column_count, 1))
-        columns = space.column_count - 1 - from_last
-        self.sizes: Ints = np.bincount(self.owners, minlength=count)
-        models, wanted = new_models(count), len(combinations.offsets)
-        (slopes, inverses), (values, variances) = np.empty((2, len(columns))), np.zeros((2, count, wanted))
-        starts = np.concatenate([[0], self.sizes.cumsum()])
-        self.solutions = Solutions(starts, columns, slopes, inverses, models.shares, values, variances)
-        factor = np.empty((self.sizes.max(initial=0) + 1,) * 2)
-        solve_models(space.gram(), combinations.loadings.T.copy(), self.solutions, factor, np.empty(wanted))
+        by_column = self.included.take(space.term_of_column, axis=1)
+        self.sizes: Ints = self.included @ space.widths
+        self.solutions = solve_models(space.gram(), by_column, self.sizes, combinations.loadings)
+        self.owners = self.solutions.owners
+        models = new_models(count)._replace(shares=self.solutions.shares)
         models.tallies[:], models.offsets[:] = self.sizes + len(space.forced_columns), 0
         moments = np.empty((4, count))
         moments_of(priors.scorer(), models, moments)
@@ -63,15 +57,15 @@ class Ensemble:
     @cached_property
     def means(self) -> Floats:
         """(combinations, models)."""
-        return np.ascontiguousarray((self.solutions.values * self.shrinkage[:, None] + self.combinations.offsets).T)
+        return self.solutions.values * self.shrinkage + self.combinations.offsets[:, None]
 
     @cached_property
     def variances(self) -> Floats:
         """(combinations, models)."""
         solutions, combinations = self.solutions, self.combinations
-        variances = (solutions.variances + combinations.forced) * self.spread[:, None]
-        variances += solutions.values**2 * self._shrinkage_variance[:, None] + np.outer(self.noise, combinations.fixed)
-        return np.ascontiguousarray(variances.T)
+        variances = (solutions.variances + combinations.forced[:, None]) * self.spread
+        variances += solutions.values**2 * self._shrinkage_variance + combinations.fixed[:, None] * self.noise
+        return variances
 
     def marginals(self) -> Marginals:
         """Of the combinations."""

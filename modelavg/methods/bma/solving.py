@@ -1,86 +1,129 @@
-"""Solve a few models one by one, for the questions that sums of moments cannot answer."""
+"""Solve a few models one by one, for the questions that sums of moments cannot answer.
+
+A model is built up a column at a time, last columns first, since those are what neighbours in a sorted sample share.
+The figures after each column are kept, so a model starts from where it parts with the one before it.
+"""
 
 import math
 from typing import NamedTuple
 
-from modelavg.arrays import Floats, Ints
+import numpy as np
+
+from modelavg.arrays import Bools, Floats, Ints
 from modelavg.compiled import inline, kernel
 from modelavg.design.algebra import SINGULAR
 from modelavg.methods.bma.gram import Gram, entry
-from modelavg.methods.vectors import add_multiple, dot
 
 
 class Solutions(NamedTuple):
-    """Model m has the entries from `starts[m]` to `starts[m + 1]` of `columns`, `slopes` and `inverses`."""
+    """The first four arrays have an entry for each column of each model."""
 
-    starts: Ints
+    owners: Ints  # the model
     columns: Ints
     slopes: Floats  # least squares, b
     inverses: Floats  # the diagonal of inverse(X'X)
     shares: Floats  # (models,) RSS/TSS
-    values: Floats  # (models, combinations) l'u, for u = (b, -1)
-    variances: Floats  # (models, combinations) l'·inverse(X'X)·l
+    values: Floats  # (combinations, models) l'u, for u = (b, -1)
+    variances: Floats  # (combinations, models) l'·inverse(X'X)·l
+
+
+class _Stages(NamedTuple):
+    """Row i of the last five arrays is for the model of the first i `columns`."""
+
+    columns: Ints
+    links: Floats  # scratch
+    factor: Floats  # a lower triangle F with F'F = inverse(X'X): row i is column i's residual on those before it
+    slopes: Floats
+    inverses: Floats
+    shares: Floats
+    values: Floats
+    variances: Floats
+
+
+def solve_models(gram: Gram, included: Bools, sizes: Ints, loadings: Floats) -> Solutions:
+    """`included` is (models, K), with `sizes` marks in its rows, and `loadings` is (combinations, K + 1)."""
+    entries, rows, count = int(sizes.sum()), int(sizes.max(initial=0)) + 1, len(loadings)
+    solutions = Solutions(
+        *np.empty((2, entries), dtype=np.int64),
+        *np.empty((2, entries)),
+        np.empty(len(sizes)),
+        *np.empty((2, count, len(sizes))),
+    )
+    stages = _Stages(
+        np.empty(rows, dtype=np.int64),
+        np.empty(rows),
+        *np.zeros((3, rows, rows)),
+        np.full(rows, gram.diagonal[-1]),
+        *np.zeros((2, rows, count)),
+    )
+    stages.values[0] = -loadings[:, -1]
+    _solve(gram, included, loadings.T.copy(), stages, solutions)
+    return solutions
 
 
 @kernel
-def solve_models(gram: Gram, loadings: Floats, solutions: Solutions, factor: Floats, scratch: Floats) -> None:
-    """`loadings` is (K + 1, combinations). `factor` has room for the largest model, and `scratch` for one row."""
-    previous = solutions.columns[:0]
-    for model in range(len(solutions.shares)):
-        start, stop = solutions.starts[model], solutions.starts[model + 1]
-        columns, slopes = solutions.columns[start:stop], solutions.slopes[start:stop]
-        _inverse_cholesky(gram, columns, previous, factor)
-        previous = columns
-        solutions.shares[model] = _regress(gram, columns, factor, slopes, solutions.inverses[start:stop])
-        _combine(loadings, columns, factor, slopes, solutions.values[model], solutions.variances[model], scratch)
+def _solve(gram: Gram, included: Bools, loadings: Floats, stages: _Stages, solutions: Solutions) -> None:
+    known, written = 0, 0
+    for model in range(len(included)):
+        size = 0
+        for column in range(included.shape[1] - 1, -1, -1):
+            if included[model, np.uint64(column)]:
+                if size == known or stages.columns[size] != column:
+                    stages.columns[size], known = column, size + 1
+                    _extend_factor(gram, stages, size)
+                    _extend_figures(gram, loadings, stages, size)
+                size += 1
+        _record(stages, size, solutions, model, written)
+        written += size
 
 
 @inline
-def _inverse_cholesky(gram: Gram, columns: Ints, previous: Ints, factor: Floats) -> None:
-    """Fill a lower triangle F with F'F = inverse(X'X). Row i is column i's residual on those before it, of length 1.
-
-    So the rows of the columns that the previous model began with too are right already.
-    """
-    links, shared = factor[-1], 0
-    while shared < min(len(columns), len(previous)) and columns[shared] == previous[shared]:
-        shared += 1
-    for i in range(shared, len(columns)):
-        row, pivot = factor[i], gram.diagonal[columns[i]]
-        for j in range(i):
-            row[j], links[j] = 0.0, entry(gram, columns[i], columns[j])
-        for j in range(i):
-            projection = dot(factor[j, : j + 1], links)
-            pivot -= projection * projection
-            add_multiple(row[: j + 1], -projection, factor[j])
-        row[i], scale = 1.0, 1 / math.sqrt(max(pivot, SINGULAR / 1000))
-        for j in range(i + 1):
-            row[j] *= scale
+def _extend_factor(gram: Gram, stages: _Stages, i: int) -> None:
+    columns, links, factor = stages.columns, stages.links, stages.factor
+    pivot = gram.diagonal[columns[i]]
+    for j in range(i):
+        factor[i, j], links[j] = 0.0, entry(gram, columns[i], columns[j])
+    for j in range(i):
+        projection = 0.0
+        for k in range(j + 1):
+            projection += factor[j, k] * links[k]
+        pivot -= projection * projection
+        for k in range(j + 1):
+            factor[i, k] -= projection * factor[j, k]
+    factor[i, i], scale = 1.0, 1 / math.sqrt(max(pivot, SINGULAR / 1000))
+    for j in range(i + 1):
+        factor[i, j] *= scale
 
 
 @inline
-def _regress(gram: Gram, columns: Ints, factor: Floats, slopes: Floats, inverses: Floats) -> float:
-    links, share = factor[-1], gram.diagonal[-1]
-    for i in range(len(columns)):
-        links[i], slopes[i], inverses[i] = gram.response[columns[i]], 0.0, 0.0
-        projection = dot(factor[i, : i + 1], links)
-        share -= projection * projection
-        for j in range(i + 1):
-            slopes[j] += projection * factor[i, j]
-            inverses[j] += factor[i, j] * factor[i, j]
-    return float(share)
+def _extend_figures(gram: Gram, loadings: Floats, stages: _Stages, i: int) -> None:
+    columns, _, factor, slopes, inverses, shares, values, variances = stages
+    projection, after = 0.0, i + 1
+    for j in range(after):
+        projection += factor[i, j] * gram.response[columns[j]]
+    shares[after] = shares[i] - projection * projection
+    for j in range(after):
+        slopes[after, j] = slopes[i, j] + projection * factor[i, j]
+        inverses[after, j] = inverses[i, j] + factor[i, j] * factor[i, j]
+    for lane in range(values.shape[1]):
+        values[after, lane] = 0.0
+    for j in range(after):
+        weight, column = factor[i, j], columns[j]
+        for lane in range(values.shape[1]):
+            values[after, lane] += weight * loadings[column, lane]
+    for lane in range(values.shape[1]):
+        whitened = values[after, lane]
+        values[after, lane] = values[i, lane] + projection * whitened
+        variances[after, lane] = variances[i, lane] + whitened * whitened
 
 
 @inline
-def _combine(
-    loadings: Floats, columns: Ints, factor: Floats, slopes: Floats, values: Floats, variances: Floats, scratch: Floats
-) -> None:
-    count = len(values)
-    add_multiple(values, -1.0, loadings[-1])
-    for i in range(len(columns) if count else 0):
-        add_multiple(values, slopes[i], loadings[columns[i]])
-        for lane in range(count):
-            scratch[lane] = 0.0
-        for j in range(i + 1):
-            add_multiple(scratch, factor[i, j], loadings[columns[j]])
-        for lane in range(count):
-            variances[lane] += scratch[lane] * scratch[lane]
+def _record(stages: _Stages, size: int, solutions: Solutions, model: int, first: int) -> None:
+    for j in range(size):
+        at = np.uint64(first + j)
+        solutions.owners[at], solutions.columns[at] = model, stages.columns[j]
+        solutions.slopes[at], solutions.inverses[at] = stages.slopes[size, j], stages.inverses[size, j]
+    solutions.shares[model] = stages.shares[size]
+    for lane in range(len(solutions.values)):
+        solutions.values[lane, model] = stages.values[size, lane]
+        solutions.variances[lane, model] = stages.variances[size, lane]
