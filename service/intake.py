@@ -7,9 +7,12 @@ from modelavg.spec import AnalysisSpec
 from modelavg.tables.files import ReadOptions, read_table
 from modelavg.tables.table import Table
 from service.bodies import JSON, LARGEST_FIELD_BYTES, MULTIPART, Body, Part
-from service.parsing import Submission, parse_rows, parse_submission, validated
+from service.parsing import Submission, outline_submission, parse_rows, parse_submission, validated
 from service.problems import HttpError
 from service.state import Service
+
+TINY_BYTES = 100_000
+"""The parser holds the interpreter's lock wherever it runs, and for this much that is under half a millisecond."""
 
 
 async def read_submission(service: Service, body: Body, options: ReadOptions) -> Submission:
@@ -18,10 +21,12 @@ async def read_submission(service: Service, body: Body, options: ReadOptions) ->
         spec = await service.small.run(_spec_of_form, parts)
         return Submission(spec, await _table_of_file(service, body, parts["file"], options))
     content = await _json(body, options)
-    submission = await service.lane_for(len(content)).run(parse_submission, content, service.limits)
-    if isinstance(submission.source, Table):
-        # The body's bytes stay counted, to stand for the spec, which may hold rows too.
-        body.share.take(table_bytes(submission.source))
+    if len(content) < TINY_BYTES:
+        submission = outline_submission(content)
+    else:
+        submission = await service.lane_for(len(content)).run(parse_submission, content, service.limits)
+    # The body's bytes stay counted, to stand for the spec, which may hold rows too.
+    body.share.take(submission.source.size_bytes)
     return submission
 
 
@@ -39,10 +44,6 @@ async def read_file(service: Service, body: Body, options: ReadOptions, filename
         return await _table_of_file(service, body, Part(await body.content(), filename), options)
     file = (await body.form(required=["file"], optional=[]))["file"]
     return await _table_of_file(service, body, Part(file.content, filename or file.filename), options)
-
-
-def table_bytes(table: Table) -> int:
-    return sum(column.values.nbytes for column in table.columns)
 
 
 async def _json(body: Body, options: ReadOptions) -> bytes:
@@ -63,7 +64,7 @@ async def _table_of_file(service: Service, body: Body, file: Part, options: Read
 
 def _hold(body: Body, table: Table) -> Table:
     """Count the table in place of the bytes that it was read from."""
-    body.share.resize(table_bytes(table))
+    body.share.resize(table.size_bytes)
     return table
 
 

@@ -26,7 +26,7 @@ def read_apart(reader: Callable[[bytes], Value], content: bytes) -> Value:
     # Pickling the body would copy it with the interpreter's lock held, so it goes through a pipe.
     receiver, sender = multiprocessing.Pipe(duplex=False)
     try:
-        with _start(1) as pool, receiver, sender:
+        with start_children(1) as pool, receiver, sender:
             reading = pool.submit(_read_from, receiver, reader)
             reading.add_done_callback(lambda _: receiver.close())
             sender.send_bytes(content)
@@ -50,7 +50,7 @@ class Studio:
 
     @cached_property
     def _pool(self) -> ProcessPoolExecutor:
-        return _start(self._processes)
+        return start_children(self._processes)
 
     def run(self, work: Callable[[*Arguments], Value], *arguments: *Arguments) -> Value:
         try:
@@ -64,16 +64,18 @@ class Studio:
             pool.shutdown(cancel_futures=True)
 
 
-def _start(processes: int) -> ProcessPoolExecutor:
+def start_children(processes: int, prepare: Callable[[], None] | None = None) -> ProcessPoolExecutor:
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["service.parsing", "modelavg.result"])
-    return ProcessPoolExecutor(processes, context, initializer=_follow_parent)
+    return ProcessPoolExecutor(processes, context, initializer=_begin, initargs=(prepare,))
 
 
-def _follow_parent() -> None:
+def _begin(prepare: Callable[[], None] | None) -> None:
     """Leave Ctrl-C to the server, and end when it does, even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_after_parent, daemon=True).start()
+    if prepare:
+        prepare()
 
 
 def _exit_after_parent() -> None:

@@ -14,7 +14,7 @@ from modelavg.tables.examples import load_example
 from modelavg.tables.inline import InlineRows
 from modelavg.tables.table import Table
 from service.isolation import LARGEST_IN_PROCESS_BYTES, read_apart
-from service.requests import AnalysisRequest
+from service.requests import AnalysisRequest, Data
 from service.validation import input_error
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -26,8 +26,18 @@ MOST_VALUES_BESIDE_CELLS = 2_000_000
 @dataclass(frozen=True)
 class Submission:
     spec: AnalysisSpec
-    source: Table | str
-    """The table, or the id of the data set that holds it."""
+    source: Table | Data
+    """The table or, until it is needed, the request's own account of it."""
+
+    @property
+    def dataset(self) -> str | None:
+        return None if isinstance(self.source, Table) else self.source.dataset
+
+    def table(self, limits: Limits) -> Table:
+        """For any source but a data set."""
+        if isinstance(source := self.source, Table):
+            return source
+        return source.table(limits, "/data") if source.example is None else load_example(source.example)
 
 
 def validated(model: type[Model], content: bytes) -> Model:
@@ -35,6 +45,12 @@ def validated(model: type[Model], content: bytes) -> Model:
         return model.model_validate_json(content)
     except ValidationError as error:
         raise input_error(error, model) from None
+
+
+def outline_submission(content: bytes) -> Submission:
+    """Check the request, in a time that its length bounds, and leave its table to be made later."""
+    request = validated(AnalysisRequest, content)
+    return Submission(request.spec(), request.data)
 
 
 def parse_submission(content: bytes, limits: Limits) -> Submission:
@@ -46,12 +62,8 @@ def parse_rows(content: bytes, limits: Limits) -> Table:
 
 
 def _submission(content: bytes, limits: Limits) -> Submission:
-    request = validated(AnalysisRequest, content)
-    data = request.data
-    if data.dataset is not None:
-        return Submission(request.spec(), data.dataset)
-    table = data.table(limits, "/data") if data.example is None else load_example(data.example)
-    return Submission(request.spec(), table)
+    outline = outline_submission(content)
+    return outline if outline.dataset is not None else Submission(outline.spec, outline.table(limits))
 
 
 def _rows(content: bytes, limits: Limits) -> Table:

@@ -1,6 +1,5 @@
 """Listen, warm up and serve until told to stop."""
 
-import gc
 import json
 import logging
 import os
@@ -12,7 +11,7 @@ from ipaddress import ip_address
 import uvicorn
 
 from modelavg.errors import InputError
-from modelavg.warmup import warm_up
+from modelavg.warmup import settle_in
 from service.access import Access
 from service.app import create_app
 from service.requests import EXAMPLE_REQUEST
@@ -24,8 +23,6 @@ GRACE_SECONDS = 8
 """For requests in flight. Docker waits ten seconds before it kills."""
 KEEP_ALIVE_SECONDS = 75
 """Longer than a proxy's usual 60, so that the proxy is the one to close an idle connection."""
-YOUNG_OBJECTS = 20_000
-"""More than a small result has, so that most are freed before any collection looks at them."""
 
 logger = logging.getLogger(__name__)
 
@@ -41,10 +38,7 @@ def serve(host: str, port: int) -> None:
     with _bind(host, port, Access(settings)) as listener:
         app = create_app(settings)
         logger.info("Loading the kernels. The first start compiles them, which takes a minute or two.")
-        warm_up()
-        # What is loaded by now lives for good, and a collection that walked it would stall every request.
-        gc.freeze()
-        gc.set_threshold(YOUNG_OBJECTS)
+        settle_in()
         config = uvicorn.Config(
             app,
             log_config=None,

@@ -7,6 +7,7 @@ from service.access import Access
 from service.capacity import SMALL_BYTES, Lane, Memory, Room
 from service.isolation import Studio
 from service.metrics import Metrics
+from service.overflow import Overflow
 from workers.jobs import Jobs
 from workers.settings import Settings
 
@@ -29,8 +30,9 @@ class Service:
         self.large = Lane("large", half, waiting, PATIENCE_SECONDS)
         self.reports = Lane("reports", half, waiting, PATIENCE_SECONDS)
         self.studio = Studio(half)
+        self.overflow = Overflow(running, waiting, PATIENCE_SECONDS)
         self.store = Lane("store", STORE_THREADS, waiting, STORE_PATIENCE_SECONDS)
-        self.lanes = (self.small, self.large, self.reports, self.store)
+        self.lanes = (self.small, self.overflow, self.large, self.reports, self.store)
         self.watchers = Room("watchers", STORE_THREADS + waiting)
         self.metrics = Metrics([*self.lanes, self.watchers], self.memory)
         self.job_result = lru_cache(KEPT_RESULTS)(self.jobs.result)

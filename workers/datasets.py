@@ -46,12 +46,19 @@ class Datasets:
         return _described(record, *self._ledger.blobs(record, "summary"))
 
     def table(self, owner: str, dataset_id: str) -> Table:
+        return self._table(self._ledger.owned(DatasetRecord, owner, dataset_id))
+
+    def peek(self, owner: str, dataset_id: str, small_bytes: int) -> tuple[int, Table | None]:
+        """The data set's size and, if that is small, its table."""
         record = self._ledger.owned(DatasetRecord, owner, dataset_id)
-        return self._tables.get(record.id, record.size, lambda: Table.from_bytes(*self._ledger.blobs(record, "table")))
+        return record.size, self._table(record) if record.size < small_bytes else None
 
     def delete(self, owner: str, dataset_id: str) -> None:
         self._ledger.remove(DatasetRecord, self._ledger.owned(DatasetRecord, owner, dataset_id).id)
         self._tables.discard(dataset_id)
+
+    def _table(self, record: DatasetRecord) -> Table:
+        return self._tables.get(record.id, record.size, lambda: Table.from_bytes(*self._ledger.blobs(record, "table")))
 
 
 def _described(record: DatasetRecord, summary: bytes) -> Dataset:

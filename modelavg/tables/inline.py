@@ -13,7 +13,7 @@ from modelavg.schema import Name, Spec
 from modelavg.tables.cells import Cell, Cells
 from modelavg.tables.kinds import Interpreter
 from modelavg.tables.refusals import check_size, no_rows
-from modelavg.tables.table import Table
+from modelavg.tables.table import CELL_BYTES, Table
 
 # One error for a bad cell, where a plain union would give one for each type that it is not.
 _CELL_SCHEMA = core_schema.nullable_schema(
@@ -38,6 +38,13 @@ class InlineRows(Spec):
     """A list of cells for each column. null is a missing value."""
     records: Records | None = None
     """An object for each row. null, or a key that is left out, is a missing value."""
+
+    @property
+    def size_bytes(self) -> int:
+        """Of the table, without making it."""
+        records = self.records or []
+        cells = sum(map(len, (self.columns or {}).values())) + len(records) * len(set(chain.from_iterable(records)))
+        return cells * CELL_BYTES
 
     def table(self, limits: Limits, pointer: str = "/predict") -> Table:
         if self.columns is not None and self.records is None:

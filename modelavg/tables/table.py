@@ -15,6 +15,7 @@ from modelavg.packing import pack, unpack
 from modelavg.schema import Notice
 
 Kind = Literal["number", "text", "mixed", "date", "index"]
+CELL_BYTES = 8
 
 
 def refuse_duplicates(names: Iterable[str]) -> None:
@@ -65,6 +66,10 @@ class Table:
     @property
     def row_count(self) -> int:
         return len(self.columns[0].values) if self.columns else 0
+
+    @property
+    def size_bytes(self) -> int:
+        return self.row_count * len(self.columns) * CELL_BYTES
 
     def column(self, name: str, pointer: str) -> Column:
         if name not in self.by_name:

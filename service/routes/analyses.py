@@ -1,7 +1,6 @@
 """Submit an analysis, to be answered at once or as a job."""
 
-import threading
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Response
@@ -10,8 +9,9 @@ from modelavg.analysis import Analysis
 from modelavg.reports.formats import check_table_option, needs_charts, render
 from modelavg.result import Result
 from modelavg.tables.files import ReadOptions
-from modelavg.tables.table import Table
+from service.answers import answer, json_answer
 from service.calls import Call, Caller, Prefer, wait_seconds
+from service.capacity import SMALL_BYTES
 from service.intake import read_submission
 from service.parsing import Submission
 from service.problems import documented
@@ -21,12 +21,6 @@ from workers.errors import NotFoundError, UnavailableError
 from workers.job import Job, Status
 
 router = APIRouter(prefix="/v1", tags=["analyses"], responses=documented(400, 404, 408, 413, 415, 429))
-
-WORTH_THREADS_SECONDS = 0.01
-TINY_CELLS = 10_000
-
-_tiny_turn = threading.Lock()
-"""Tiny analyses are nearly all Python, so two at once only trade the interpreter's lock back and forth."""
 
 IdempotencyKey = Annotated[
     str | None,
@@ -75,7 +69,10 @@ async def _submit(call: Call, options: ReadOptions, key: str | None, form: Forma
     service = call.service
     with call.body() as body:
         submission = await read_submission(service, body, options)
-        size = body.share.held_bytes + await _stored_bytes(call, submission.source)
+        submission, stored_bytes = await _with_small_table(call, submission)
+        size = body.share.held_bytes + stored_bytes
+        if size < SMALL_BYTES and (done := await _overflowing(call, submission, form)):
+            return done
         outcome = await service.lane_for(size).run(_analyse, call, submission, form)
         if isinstance(outcome, bytes):
             return outcome
@@ -88,25 +85,31 @@ async def _submit(call: Call, options: ReadOptions, key: str | None, form: Forma
     return job
 
 
-async def _stored_bytes(call: Call, source: Table | str) -> int:
-    if isinstance(source, Table):
-        return 0
+async def _with_small_table(call: Call, submission: Submission) -> tuple[Submission, int]:
+    """Find a stored table's size. A small one is loaded at once, and a large one only when its turn comes."""
+    if (dataset := submission.dataset) is None:
+        return submission, 0
     try:
-        dataset = await call.service.store.run(call.service.jobs.datasets.get, call.owner, source)
+        size, table = await call.service.store.run(call.service.jobs.datasets.peek, call.owner, dataset, SMALL_BYTES)
     except NotFoundError as error:
         raise NotFoundError(error.code, error.message, "/data/dataset") from None
-    return dataset.size_bytes
+    return Submission(submission.spec, table or submission.source), size
+
+
+async def _overflowing(call: Call, submission: Submission, form: FormatQuery | None) -> bytes | None:
+    service = call.service
+    is_crowded = service.small.occupancy or service.overflow.occupancy
+    if not (is_crowded and form and form.is_plain):
+        return None
+    return await service.overflow.offer(json_answer, submission, service.limits)
 
 
 def _analyse(call: Call, submission: Submission, form: FormatQuery | None) -> bytes | Result | Analysis:
     """Go as far as this lane should: JSON is written here, while other formats and jobs are left to other lanes."""
-    source = submission.source
-    table = source if isinstance(source, Table) else call.service.jobs.datasets.table(call.owner, source)
-    analysis = Analysis(table, submission.spec, call.service.limits)
+    service, dataset = call.service, submission.dataset
+    table = submission.table(service.limits) if dataset is None else service.jobs.datasets.table(call.owner, dataset)
+    analysis = Analysis(table, submission.spec, service.limits)
     if form is None or analysis.is_job:
         return analysis
-    threaded = analysis.seconds > WORTH_THREADS_SECONDS
-    is_tiny = not threaded and table.row_count * len(table.columns) < TINY_CELLS
-    with _tiny_turn if is_tiny else nullcontext():
-        result = analysis.result(analysis.complete(threaded=threaded), illustrated=needs_charts(form.format))
-        return render(result, "json") if form.is_plain else result
+    result = answer(analysis, illustrated=needs_charts(form.format))
+    return render(result, "json") if form.is_plain else result

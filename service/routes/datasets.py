@@ -12,7 +12,7 @@ from modelavg.tables.files import ReadOptions
 from modelavg.tables.summary import ColumnSummary, summarise
 from modelavg.tables.table import Table
 from service.calls import Caller
-from service.intake import read_file, table_bytes
+from service.intake import read_file
 from service.problems import documented
 from service.schemas import FILE_BODY
 from workers.datasets import Dataset
@@ -52,7 +52,7 @@ async def create_dataset(call: Caller, query: Annotated[UploadQuery, Query()], r
     service = call.service
     with call.body() as body:
         table = await read_file(service, body, query, query.filename)
-        summary = await service.lane_for(table_bytes(table)).run(TableSummary.of, table)
+        summary = await service.lane_for(table.size_bytes).run(TableSummary.of, table)
         dataset = await service.store.run(service.jobs.datasets.add, call.owner, table, to_json(summary))
     response.headers["Location"] = f"/v1/datasets/{dataset.id}"
     return _joined(dataset, summary)

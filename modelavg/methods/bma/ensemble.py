@@ -57,7 +57,7 @@ class Ensemble:
     @cached_property
     def means(self) -> Floats:
         """(combinations, models)."""
-        return self.solutions.values * self.shrinkage + self.combinations.offsets[:, None]
+        return np.asarray(self.solutions.values * self.shrinkage + self.combinations.offsets[:, None])
 
     @cached_property
     def variances(self) -> Floats:
@@ -65,7 +65,7 @@ class Ensemble:
         solutions, combinations = self.solutions, self.combinations
         variances = (solutions.variances + combinations.forced[:, None]) * self.spread
         variances += solutions.values**2 * self._shrinkage_variance + combinations.fixed[:, None] * self.noise
-        return variances
+        return np.asarray(variances)
 
     def marginals(self) -> Marginals:
         """Of the combinations."""

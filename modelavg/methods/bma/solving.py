@@ -43,22 +43,16 @@ class _Stages(NamedTuple):
 def solve_models(gram: Gram, included: Bools, sizes: Ints, loadings: Floats) -> Solutions:
     """`included` is (models, K), with `sizes` marks in its rows, and `loadings` is (combinations, K + 1)."""
     entries, rows, count = int(sizes.sum()), int(sizes.max(initial=0)) + 1, len(loadings)
-    solutions = Solutions(
-        *np.empty((2, entries), dtype=np.int64),
-        *np.empty((2, entries)),
-        np.empty(len(sizes)),
-        *np.empty((2, count, len(sizes))),
-    )
-    stages = _Stages(
-        np.empty(rows, dtype=np.int64),
-        np.empty(rows),
-        *np.zeros((3, rows, rows)),
-        np.full(rows, gram.diagonal[-1]),
-        *np.zeros((2, rows, count)),
-    )
-    stages.values[0] = -loadings[:, -1]
-    _solve(gram, included, loadings.T.copy(), stages, solutions)
+    (owners, columns), (slopes, inverses) = np.empty((2, entries), dtype=np.int64), np.empty((2, entries))
+    solutions = Solutions(owners, columns, slopes, inverses, np.empty(len(sizes)), *np.empty((2, count, len(sizes))))
+    _solve(gram, included, loadings.T.copy(), _empty_model(gram, rows, loadings), solutions)
     return solutions
+
+
+def _empty_model(gram: Gram, rows: int, loadings: Floats) -> _Stages:
+    (factor, slopes, inverses), (values, variances) = np.zeros((3, rows, rows)), np.zeros((2, rows, len(loadings)))
+    values[0], shares = -loadings[:, -1], np.full(rows, gram.diagonal[-1])
+    return _Stages(np.empty(rows, dtype=np.int64), np.empty(rows), factor, slopes, inverses, shares, values, variances)
 
 
 @kernel

@@ -15,6 +15,7 @@ from modelavg.compiled import kernel, routine
 from modelavg.design.algebra import SINGULAR, column_norms, cross_product
 from modelavg.design.design import Design
 from modelavg.methods.lasso.problems import Gram, Problem, from_rows
+from modelavg.methods.vectors import dot
 from modelavg.threads import map_on_cores
 
 _FEWEST_DIGITS_LEFT = 1e-7
@@ -31,7 +32,7 @@ class Fold(NamedTuple):
 class Folding:
     def __init__(self, design: Design, assigned: Ints) -> None:
         self.fixed = 1 + design.always_count
-        self.bounds = np.append(0, np.cumsum(np.bincount(assigned)))
+        self.bounds = [0, *np.bincount(assigned).cumsum().tolist()]
         self.columns = _sorted_columns(design, np.argsort(assigned.astype(np.int16), kind="stable"))
         self.weights = np.bincount(assigned, design.weights)
         self.norms = design.within_norms
@@ -90,8 +91,13 @@ def _total_products(design: Design) -> Floats:
     return total
 
 
+@kernel
 def _errors_from_products(tested: Floats, solutions: Floats) -> Floats:
-    errors: Floats = np.vecdot(solutions @ tested[:-1, :-1] - 2 * tested[-1, :-1], solutions) + tested[-1, -1]
+    """With u = (β, -1), the squared errors sum to u'·`tested`·u."""
+    count, errors = solutions.shape[1], np.empty(len(solutions))
+    fitted = solutions @ tested[:count]
+    for step in range(len(solutions)):
+        errors[step] = dot(solutions[step], fitted[step]) - 2 * fitted[step, count] + tested[count, count]
     return errors
 
 
