@@ -1,16 +1,18 @@
 """A few models, each solved in full."""
 
+import math
 from typing import Self
 
 import numpy as np
 
-from modelavg.arrays import Bits, Bools, Floats, Ints
+from modelavg.arrays import Bits, Floats, Ints
 from modelavg.caching import cached_property
+from modelavg.compiled import kernel
 from modelavg.methods.bma.marginals import Marginals
 from modelavg.methods.bma.pool import unpacked
 from modelavg.methods.bma.priors import Priors
-from modelavg.methods.bma.scoring import moments_of, new_models
-from modelavg.methods.bma.solving import solve_models
+from modelavg.methods.bma.scoring import FIXED, Models, Scorer, moments, score
+from modelavg.methods.bma.solving import Solutions, solve_models
 from modelavg.methods.bma.space import Combinations
 
 _MOST_WORK = 3e9
@@ -18,22 +20,16 @@ _FEWEST_MODELS = 32
 
 
 class Ensemble:
-    """Free columns are on the correlation scale, and combinations in the data's units."""
+    """`solutions` holds posterior means and variances: free columns' on the correlation scale, others in data units."""
 
     def __init__(self, priors: Priors, bits: Bits, weights: Floats, combinations: Combinations) -> None:
-        space, count = priors.space, len(bits)
-        self.space, self.weights, self.combinations = space, weights, combinations
-        self.included = unpacked(bits, space.term_count)
-        by_column = self.included.take(space.term_of_column, axis=1)
-        self.sizes: Ints = self.included @ space.widths
-        self.solutions = solve_models(space.gram(), by_column, self.sizes, combinations.loadings)
-        self.owners = self.solutions.owners
-        models = new_models(count)._replace(shares=self.solutions.shares)
-        models.tallies[:], models.offsets[:] = self.sizes + len(space.forced_columns), 0
-        moments = np.empty((4, count))
-        moments_of(priors.scorer(), models, moments)
-        self.shrinkage, self.spread, self.noise = moments[0], moments[2], moments[3]
-        self._shrinkage_variance = np.maximum(moments[1] - moments[0] ** 2, 0) * (priors.g is None)
+        space = self.space = priors.space
+        self.weights, self.combinations = weights, combinations
+        included = unpacked(bits, space.term_count).take(space.term_of_column, axis=1)
+        self.sizes: Ints = included.sum(axis=1)
+        self.solutions = solve_models(space.gram(), included, self.sizes, combinations.loadings)
+        models = Models(self.sizes + len(space.forced_columns), self.solutions.shares, *np.zeros((4, len(bits))))
+        _shrink(priors.scorer(), models, self.solutions, combinations)
 
     @classmethod
     def thinned(cls, priors: Priors, bits: Bits, weights: Floats, combinations: Combinations, most: int) -> Self:
@@ -49,50 +45,68 @@ class Ensemble:
         )
         return cls(priors, bits[drawn], counts / most, combinations)
 
-    @cached_property
-    def column_means(self) -> Floats:
-        """One per entry of `solutions.columns`."""
-        return np.asarray(self.solutions.slopes * self.shrinkage[self.owners])
-
-    @cached_property
-    def means(self) -> Floats:
-        """(combinations, models)."""
-        return np.asarray(self.solutions.values * self.shrinkage + self.combinations.offsets[:, None])
-
-    @cached_property
-    def variances(self) -> Floats:
-        """(combinations, models)."""
-        solutions, combinations = self.solutions, self.combinations
-        variances = (solutions.variances + combinations.forced[:, None]) * self.spread
-        variances += solutions.values**2 * self._shrinkage_variance + combinations.fixed[:, None] * self.noise
-        return np.asarray(variances)
-
     def marginals(self) -> Marginals:
         """Of the combinations."""
-        zeros = (self.variances == 0) @ self.weights
-        return Marginals(self.weights, self.means, np.sqrt(self.variances), zeros, self.space.design.dof)
+        means, variances = self.solutions.values, self.solutions.variances
+        zeros = (variances == 0) @ self.weights
+        return Marginals(self.weights, means, np.sqrt(variances), zeros, self.space.design.dof)
 
     def column_marginals(self, columns: Ints, pips: Floats, moments: Floats) -> Marginals:
         """Of free columns. Their moments given inclusion stand in if no model here includes one."""
-        solutions = self.solutions
-        rows = np.full(self.space.column_count, len(columns))
+        rows = np.full(self.space.column_count, -1)
         rows[columns] = np.arange(len(columns))
-        variances = (
-            solutions.inverses * self.spread[self.owners] + solutions.slopes**2 * self._shrinkage_variance[self.owners]
-        )
-        parts = np.zeros((2, len(columns) + 1, len(self.weights) + 1))
-        places = rows[solutions.columns] * parts.shape[2] + self.owners
-        parts[0].ravel()[places], parts[1].ravel()[places] = self.column_means, np.sqrt(variances)
-        parts[:, :-1, -1] = moments
+        parts = np.zeros((2, len(columns), len(self.weights) + 1))
+        parts[:, :, -1] = moments
+        _lay_out(self.solutions, rows, parts)
         # With g = 0, a model has the term and still puts its coefficient at zero.
-        zeros = 1 - pips * (1 if variances.all() else np.nan_to_num(self._shares(variances > 0)[columns], nan=1))
-        return Marginals(np.append(self.weights, 1e-30), parts[0, :-1], parts[1, :-1], zeros, self.space.design.dof)
+        zeros = 1 - pips * np.fmin(self._shares[1, columns], 1)
+        return Marginals(np.append(self.weights, 1e-30), parts[0], parts[1], zeros, self.space.design.dof)
 
     def positive_shares(self) -> Floats:
-        return self._shares(self.column_means > 0)
+        return np.asarray(self._shares[0])
 
-    def _shares(self, marked: Bools) -> Floats:
-        """Per free column, the weight of the marked entries among those of the models that include it."""
-        columns, weights, count = self.solutions.columns, self.weights[self.owners], self.space.column_count
-        including, chosen = (np.bincount(columns, w, count) for w in (weights, weights * marked))
-        return np.asarray(chosen / np.where(including > 0, including, np.nan))
+    @cached_property
+    def _shares(self) -> Floats:
+        shares = np.zeros((3, self.space.column_count))
+        _weigh_columns(self.solutions, self.weights, shares)
+        return shares
+
+
+@kernel
+def _shrink(scorer: Scorer, models: Models, solutions: Solutions, combinations: Combinations) -> None:
+    """Turn the least-squares figures into each model's posterior means and variances, in place."""
+    score(scorer, models, 0, len(models.shares))
+    owners, _, slopes, inverses, _, values, variances = solutions
+    at = 0
+    for model in range(len(models.shares)):
+        shrinkage, square, spread, noise = moments(scorer, models, model)
+        doubt = 0.0 if scorer.kind == FIXED else max(square - shrinkage * shrinkage, 0.0)
+        while at < len(owners) and owners[at] == model:
+            slopes[at], inverses[at] = shrinkage * slopes[at], spread * inverses[at] + doubt * slopes[at] ** 2
+            at += 1
+        for row in range(len(values)):
+            value, unshrunk = values[row, model], variances[row, model] + combinations.forced[row]
+            values[row, model] = combinations.offsets[row] + shrinkage * value
+            variances[row, model] = spread * unshrunk + doubt * value * value + noise * combinations.fixed[row]
+
+
+@kernel
+def _lay_out(solutions: Solutions, rows: Ints, parts: Floats) -> None:
+    """Put the means and the deviations of each column that has a row under their models."""
+    for at in range(len(solutions.owners)):
+        row, model = rows[solutions.columns[at]], solutions.owners[at]
+        if row >= 0:
+            parts[0, row, model], parts[1, row, model] = solutions.slopes[at], math.sqrt(solutions.inverses[at])
+
+
+@kernel
+def _weigh_columns(solutions: Solutions, weights: Floats, shares: Floats) -> None:
+    """Among the models with each column: the share with a positive mean, that with any spread, and their weight."""
+    for at in range(len(solutions.owners)):
+        column, weight = solutions.columns[at], weights[solutions.owners[at]]
+        shares[0, column] += weight if solutions.slopes[at] > 0 else 0.0
+        shares[1, column] += weight if solutions.inverses[at] > 0 else 0.0
+        shares[2, column] += weight
+    for column in range(shares.shape[1]):
+        shares[0, column] /= shares[2, column]
+        shares[1, column] /= shares[2, column]

@@ -117,14 +117,16 @@ class Posterior:
 
     def _summary(self, sample: Ensemble, level: float) -> Summary:
         found, combinations, weights = self.found, sample.combinations, sample.weights
+        marginals = sample.marginals()
         if "products" in found:
             loadings = combinations.loadings
-            variances = np.vecdot(loadings @ (found["products"] - np.outer(found["means"], found["means"])), loadings)
+            variances = np.vecdot(loadings @ (found["products"] - found["means"][:, None] * found["means"]), loadings)
             variances += found["spread"] * combinations.forced + found["noise"] * combinations.fixed
         else:
-            variances = (sample.variances + (sample.means - (sample.means @ weights)[:, None]) ** 2) @ weights
-        positive = np.minimum((sample.means > 0) @ weights, 1)
-        lower, upper = sample.marginals().intervals(level)
+            apart = marginals.means - (marginals.means @ weights)[:, None]
+            variances = (marginals.deviations**2 + apart**2) @ weights
+        positive = np.minimum((marginals.means > 0) @ weights, 1)
+        lower, upper = marginals.intervals(level)
         means, deviations = self._means(combinations), np.sqrt(np.maximum(variances, 0))
         return Summary(means, deviations, lower, upper, positive, means, deviations)
 

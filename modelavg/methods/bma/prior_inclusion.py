@@ -32,6 +32,8 @@ _NO_FAMILIES = _Families(np.empty(0, dtype=np.int64), *np.empty((2, 1, 0), dtype
 def exact_prior(priors: Priors) -> State | None:
     """The prior's `pips` and `sizes`, as a search would give them, unless only a search can."""
     space = priors.space
+    if _is_symmetric(priors):
+        return _by_symmetry(priors)
     most = min(priors.most_terms, _terms_that_fit(space.widths[::-1], space))
     families = None if priors.dilution else _families(space, most)
     if families is None:
@@ -43,6 +45,21 @@ def exact_prior(priors: Priors) -> State | None:
     if sizes[_terms_that_fit(space.widths, space) + 1 :].sum() > _NEGLIGIBLE:
         return None
     return {"pips": np.clip(pips, 0, 1), "sizes": np.append(np.zeros(space.forced.sum()), sizes)}
+
+
+def _is_symmetric(priors: Priors) -> bool:
+    """Whether, as is usual, the prior cannot tell one term from another."""
+    space = priors.space
+    return not (priors.dilution or len(space.rules)) and space.counted_total == space.design.column_count
+
+
+def _by_symmetry(priors: Priors) -> State:
+    count = priors.space.term_count
+    sizes = np.arange(min(priors.most_terms, priors.space.most_columns) + 1)
+    logs = priors.by_counted_terms[: len(sizes)] - gammaln(sizes + 1) - gammaln(count + 1 - sizes)
+    chances = np.exp(logs - logs.max())
+    chances /= chances.sum()
+    return {"pips": np.full(count, chances @ sizes / count), "sizes": chances}
 
 
 def _terms_that_fit(widths: Ints, space: Space) -> int:

@@ -1,6 +1,7 @@
 """Turn finished searches into the rows of a result."""
 
-from itertools import compress, islice
+from bisect import bisect_right
+from itertools import islice, pairwise, starmap
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from modelavg.methods.bma.result import (
 from modelavg.methods.criteria import Criteria
 from modelavg.packing import State
 
-_EVIDENCE = np.array(["weak", "borderline", "strong", "very_strong", "decisive"])
+_EVIDENCE = ("weak", "borderline", "strong", "very_strong", "decisive")
 _EVIDENCE_FROM = (0.5, 0.8, 0.95, 0.99)
 _FAINTEST_SIZE = 1e-6
 # The cells of a pair's table are differences of sums, so any below this are rounding error.
@@ -119,21 +120,26 @@ def _coefficients(posterior: Posterior, errors: Floats, level: float) -> list[Bm
 def _models(posterior: Posterior) -> list[BmaModel]:
     space, design, found = posterior.space, posterior.space.design, posterior.found
     top = Ensemble(posterior.priors, found["top_bits"], found["top_probabilities"], space.forced_combinations)
-    count, forced = len(top.weights), space.forced_columns
-    included = space.forced[None].repeat(count, axis=0)
-    included[:, space.term_order] = top.included
-    free = space.column_order[top.solutions.columns]
-    columns = np.concatenate([free, forced.repeat(count)])
-    owners = np.concatenate([top.owners, np.arange(count * len(forced)) % max(count, 1)])
-    order = (owners * design.column_count + columns).argsort()
-    names = np.array([name for name, _ in design.labels[-design.column_count :]], dtype=object)[columns[order]].tolist()
-    means = np.append(top.column_means * design.units[free], top.means)[order].tolist()
-    sizes, entries = top.sizes + len(forced), zip(names, means, strict=True)
+    solved, count, forced = top.solutions, len(top.weights), space.forced_columns
+    columns, owners = space.column_order[solved.columns], solved.owners
+    means = solved.slopes * design.units[columns]
+    if len(forced):
+        columns, owners = (
+            np.append(columns, forced.repeat(count)),
+            np.append(owners, np.tile(np.arange(count), len(forced))),
+        )
+        means = np.append(means, solved.values)
+    order = (owners * design.column_count + columns).argsort(kind="stable")
+    labels = np.array(design.labels[-design.column_count :], dtype=object).T
+    (names, terms), means = labels.take(columns[order], axis=1).tolist(), means[order].tolist()
+    sizes = top.sizes + len(forced)
+    spans = list(starmap(slice, pairwise([0, *sizes.cumsum().tolist()])))
+    entries, are_single = zip(names, means, strict=True), len(design.terms) == design.column_count
     return BmaModel.from_columns(
-        terms=[list(compress(design.term_names, row)) for row in included.tolist()],
+        terms=[terms[span] if are_single else list(dict.fromkeys(terms[span])) for span in spans],
         probability=top.weights.tolist(),
-        r_squared=(1 - top.solutions.shares).tolist(),
-        bic=Criteria(design, top.solutions.shares, sizes).bic.tolist(),
+        r_squared=(1 - solved.shares).tolist(),
+        bic=Criteria(design, solved.shares, sizes).bic.tolist(),
         coefficients=[dict(islice(entries, size)) for size in sizes.tolist()],
     )
 
@@ -146,5 +152,4 @@ def _sizes(prior: Floats, posterior: Floats) -> list[SizeProbability]:
 
 
 def _evidence(pips: Floats) -> list[str]:
-    classes: list[str] = _EVIDENCE[np.searchsorted(_EVIDENCE_FROM, pips, "right")].tolist()
-    return classes
+    return [_EVIDENCE[bisect_right(_EVIDENCE_FROM, pip)] for pip in pips.tolist()]
