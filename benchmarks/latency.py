@@ -3,12 +3,14 @@
 import statistics
 import subprocess
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import httpx
 
 from benchmarks import data, peers
-from benchmarks.harness import connect, inline, median_seconds, request, scratch, serving, timed
+from benchmarks.harness import Service, connect, inline, median_seconds, request, scratch, serving, timed
+from benchmarks.load import Replies
 from benchmarks.rows import Row, Rows, against, duration, number, quicker_than
 from tests.processes import MODELAVG, Deployment, Mode
 
@@ -16,22 +18,35 @@ CLIENTS = 8
 LOAD_SECONDS = 5
 LEAST_RATE = 200
 STARTS = 3
+ROUNDS = 9
+ROUND_SECONDS = 1
 
 
 def three_methods() -> Rows:
+    """The two sides take turns, so that a slow spell of the machine falls on both."""
     body, work = request(inline(data.co2())), "Three methods on co2.csv, inline"
     with serving() as service:
-        seconds = service.brief_seconds(body)
-        elapsed, replies = timed(lambda: service.crowd(body, CLIENTS, LOAD_SECONDS))
-    rate = replies.statuses[200] / elapsed
+        rounds = [
+            (service.crowd(body, 1, ROUND_SECONDS).percentile(50), peers.warm("cv.glmnet", data.co2(), 41).seconds)
+            for _ in range(ROUNDS)
+        ]
+        first, _ = _rate(service, body)
+        rate, replies = _rate(service, body)
     yield Row(
         work=f"{work}, {CLIENTS} clients",
         ours=f"{number(rate)} requests a second",
-        figure=f"99th percentile {duration(replies.percentile(99))}",
+        figure=f"99th percentile {duration(replies.percentile(99))}; {number(first)} a second while processes start",
         target=f"{LEAST_RATE} a second",
         met=rate >= LEAST_RATE,
     )
-    yield against(work, seconds, "cv.glmnet", peers.warm("cv.glmnet", data.co2(), runs=101).seconds, 5)
+    ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+    row, ratios = against(work, ours, "cv.glmnet", theirs, 5), [peer / own for own, peer in rounds]
+    yield replace(row, figure=f"{row.figure}; {number(min(ratios))} to {number(max(ratios))} by round")
+
+
+def _rate(service: Service, body: bytes) -> tuple[float, Replies]:
+    elapsed, replies = timed(lambda: service.crowd(body, CLIENTS, LOAD_SECONDS))
+    return replies.statuses[200] / elapsed, replies
 
 
 def report() -> Rows:

@@ -1,7 +1,7 @@
 """The one entry: plan the parts, run a part, merge the parts into a Result."""
 
 from dataclasses import asdict
-from typing import Any, Self
+from typing import Self
 
 from modelavg import __version__, exhibits
 from modelavg.comparison.truth import check_truth
@@ -127,11 +127,10 @@ class Analysis(Together):
         return methods
 
     def _resolved_spec(self) -> AnalysisSpec:
-        fields: dict[str, Any] = {name: getattr(self.spec, name) for name in AnalysisSpec.model_fields}
-        fields |= self.built.resolved | {name: study.spec for name, study in self.studies.items()}
+        fields = self.built.resolved | {name: study.spec for name, study in self.studies.items()}
         fields["methods"] = Methods(**{name: method.spec for name, method in self.methods.items()})
         fields["predict"] = None
-        return AnalysisSpec.model_construct(**fields)
+        return self.spec.model_copy(update=fields)
 
     def _data_summary(self) -> DataSummary:
         terms = self.design.always_terms + self.design.terms

@@ -22,7 +22,7 @@ class Data(InlineRows):
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
-        if sum(value is not None for _, value in self) != 1:
+        if sum(value is not None for value in vars(self).values()) != 1:
             raise ValueError(f"give exactly one of {quote_all(list(Data.model_fields))}")
         return self
 
@@ -31,5 +31,5 @@ class AnalysisRequest(AnalysisSpec):
     data: Data
 
     def spec(self) -> AnalysisSpec:
-        fields = {name: getattr(self, name) for name in AnalysisSpec.model_fields}
+        fields = {name: value for name, value in vars(self).items() if name != "data"}
         return AnalysisSpec.model_construct(self.model_fields_set - {"data"}, **fields)

@@ -64,7 +64,7 @@ class Design:
     def row_count(self) -> int:
         return len(self.rows)
 
-    @property
+    @cached_property
     def column_count(self) -> int:
         """K."""
         return int(self.bounds[-1])
@@ -79,7 +79,7 @@ class Design:
         """N: the rows, less the degrees of freedom that fixed effects take beyond the intercept."""
         return self.row_count - (self.effects.rank - 1 if self.effects else 0)
 
-    @property
+    @cached_property
     def dof(self) -> int:
         """n - rank(Z)."""
         return self.effective_rows - 1 - self.always_count
@@ -89,13 +89,18 @@ class Design:
         return self.column_count > self.dof - 3
 
     @cached_property
+    def widths(self) -> Ints:
+        """(T,) each term's number of columns."""
+        return np.array([len(term.columns) for term in self.terms], dtype=np.int64)
+
+    @cached_property
     def bounds(self) -> Ints:
         """(T + 1,): term t has the candidate columns from `bounds[t]` up to `bounds[t + 1]`."""
-        return np.cumsum([0, *(len(term.columns) for term in self.terms)])
+        return np.concatenate([[0], self.widths.cumsum()])
 
     @cached_property
     def term_of_column(self) -> Ints:
-        return np.repeat(np.arange(len(self.terms)), np.diff(self.bounds))
+        return np.arange(len(self.terms)).repeat(self.widths)
 
     @cached_property
     def term_names(self) -> list[str]:

@@ -55,7 +55,7 @@ class Mallows(Method[MallowsSpec, MallowsResult]):
 
     def run(self, part: State, tick: Tick) -> State:
         design, order = self.design, forward_order(self.design)
-        widths = np.diff(design.bounds)[order]
+        widths = design.widths[order]
         columns = np.argsort(np.argsort(order)[design.term_of_column], kind="stable")
         factor = np.linalg.cholesky(design.correlations[np.ix_(columns, columns)])
         scores = solve_triangular(factor, design.correlations[-1, columns], lower=True, check_finite=False)
@@ -76,7 +76,7 @@ class Mallows(Method[MallowsSpec, MallowsResult]):
         return MallowsResult(
             coefficients=coefficient_rows(Coefficient, design.labels, estimate=design.coefficients(state["slopes"])),
             models=[MallowsModel(size=size, added=name, weight=weights[size]) for size, name in enumerate(added)],
-            effective_columns=state["shares"] @ np.diff(design.bounds)[state["order"]],
+            effective_columns=state["shares"] @ design.widths[state["order"]],
             sigma=state["sigma"],
         )
 

@@ -87,7 +87,7 @@ class BestSubsets(SubsetSearch[BestSubsetsSpec, BestSubsetsResult]):
         validated = self.cv_scores(state, sizes)
         *listed, selected = self.model_scores(
             leaders.shares[boards, places],
-            members.astype(np.int64) @ np.diff(self.design.bounds),
+            members.astype(np.int64) @ self.design.widths,
             size=sizes.tolist(),
             terms=[self.design.names_of(model) for model in members],
             **{name: np.where(places == 0, values, math.nan) for name, values in validated.items()},

@@ -40,8 +40,9 @@ class Pool(NamedTuple):
         floor = max(self.floor, floor, nth_highest(self.log_priorities, sample + 1))
         kept = self.log_priorities > floor
         kept[self.most_probable(top)] = True
+        at = kept.nonzero()[0]
         return type(self)(
-            self.bits[kept], self.log_weights[kept], self.log_masses[kept], self.log_priorities[kept], floor
+            self.bits.take(at, 0), self.log_weights[at], self.log_masses[at], self.log_priorities[at], floor
         )
 
     def most_probable(self, count: int) -> Ints:
@@ -49,7 +50,7 @@ class Pool(NamedTuple):
         entries = count
         while True:
             leading = np.flatnonzero(self.log_weights >= nth_highest(self.log_weights, entries))
-            distinct = leading[np.unique(keys(self.bits[leading]), return_index=True)[1]]
+            distinct = leading[_distinct(self.bits.take(leading, 0))[0]]
             if len(distinct) >= count or entries >= len(self.bits):
                 return distinct[np.argsort(-self.log_weights[distinct], kind="stable")[:count]]
             entries *= 8
@@ -63,13 +64,13 @@ class Pool(NamedTuple):
 
     def summary(self, top: int, log_total: float) -> State:
         best, (sampled, weights) = self.most_probable(top), self.sample()
-        _, first, repeats = np.unique(keys(self.bits[sampled]), return_index=True, return_inverse=True)
+        first, repeats = _distinct(self.bits.take(sampled, 0))
         # An estimate of the total can fall short of the weight that is in plain sight.
         log_total = max(log_total, np.logaddexp.reduce(self.log_weights[best]))
         return {
             "top_bits": self.bits[best],
             "top_probabilities": np.exp(self.log_weights[best] - log_total),
-            "sample_bits": self.bits[sampled[first]],
+            "sample_bits": self.bits.take(sampled[first], 0),
             "sample_weights": np.bincount(repeats, weights),
         }
 
@@ -83,6 +84,14 @@ def nth_highest(values: Floats, n: int) -> float:
 def keys(bits: Bits) -> Bits:
     """One sortable value per model."""
     return bits[:, 0] if bits.shape[1] == 1 else bits.view(f"V{bits.itemsize * bits.shape[1]}")[:, 0]
+
+
+def _distinct(bits: Bits) -> tuple[Ints, Ints]:
+    """Where each model first occurs, in sorted order, and each entry's place among those."""
+    if bits.shape[1] == 1 and (bits[1:] > bits[:-1]).all():
+        # An enumeration meets each model once, and in order.
+        return (np.arange(len(bits)),) * 2
+    return np.unique(keys(bits), return_index=True, return_inverse=True)[1:]
 
 
 def unpacked(bits: Bits, terms: int) -> Bools:

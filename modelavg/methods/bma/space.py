@@ -54,7 +54,7 @@ class Space:
         self.forced_columns = design.columns_of(self.forced)
         self.counted_total = int(np.isnan(self.probabilities).sum())
         rules, barred = _reduced_rules(design, self.forced, self.probabilities == 0)
-        widths = np.diff(design.bounds)
+        widths = design.widths
         tied = np.zeros(len(widths), dtype=np.bool_)
         tied[rules] = True
         order = np.lexsort((~tied, -widths))

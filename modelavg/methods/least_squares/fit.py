@@ -173,7 +173,7 @@ class LeastSquares:
         shifts = cluster_shifts(self._basis, self._scores(clustered=True), coefficients, clusters)
         root = self._factor.whitener @ _root(shifts[:, -self._rank :] if self._rank else shifts[:, :0])
         ratios = self._ratios(root * math.sqrt((count - 1) / count), partial(hotelling_equivalent, clusters=count))
-        for term in np.flatnonzero(self.terms & (np.diff(self.design.bounds) == 1)).tolist():
+        for term in np.flatnonzero(self.terms & (self.design.widths == 1)).tolist():
             ratios[term] = math.copysign(hotelling_equivalent(ratios[term] ** 2, 1, count), ratios[term])
         return ratios
 
@@ -278,7 +278,7 @@ class LeastSquares:
         return np.where(self._factor.null_share > _NEGLIGIBLE, np.nan, errors)
 
     def _ratios(self, root: Floats, restate: Restate) -> Floats:
-        bounds = np.append(0, np.cumsum(np.diff(self.design.bounds)[self.terms]))
+        bounds = np.append(0, np.cumsum(self.design.widths[self.terms]))
         estimates, ratios = self.slopes[self.columns] * self._norms, np.full(len(self.terms), np.nan)
         ratios[self.terms] = ratios_by_term(estimates, self._scaled_errors(root), root, bounds, restate)
         return ratios

@@ -34,7 +34,7 @@ class Basis(NamedTuple):
 
 def empty_basis(design: Design, most: int) -> Basis:
     """Make room for `most` columns."""
-    widths, length = np.diff(design.bounds), design.column_count + 1
+    widths, length = design.widths, design.column_count + 1
     tall = design.column_count <= design.dof
     starts = np.append(0, np.cumsum(widths**2))
     blocks = np.ones(starts[-1])

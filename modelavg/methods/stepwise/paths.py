@@ -33,7 +33,7 @@ class Path(NamedTuple):
         return np.cumsum(np.append(self.start.sum(), self.signs))
 
     def columns(self, design: Design) -> Ints:
-        widths = np.diff(design.bounds)
+        widths = design.widths
         return np.cumsum(np.append(widths[self.start].sum(), self.signs * widths[self.terms]))
 
     def model(self, step: int) -> Bools:
@@ -92,7 +92,7 @@ class Walk(Task):
 
     @cached_property
     def _move_seconds(self) -> float:
-        design, widths = self.design, np.diff(self.design.bounds)
+        design, widths = self.design, self.design.widths
         rows = design.row_count if design.column_count > design.dof else 0
         per_column = design.column_count * (rows + 2 * self._most_columns + 100) + widths @ widths
         return float(_SECONDS_PER_PRODUCT * (per_column * design.column_count / len(widths) + (widths**3).sum() / 3))

@@ -33,7 +33,7 @@ class Space(NamedTuple):
 
 def space_of(design: Design, criterion: CriterionName, max_size: int | None) -> Space:
     max_columns = min(design.column_count, design.dof - _SPARE_DOF)
-    fitting = int(np.searchsorted(np.sort(np.diff(design.bounds)).cumsum(), max_columns, side="right"))
+    fitting = int(np.searchsorted(np.sort(design.widths).cumsum(), max_columns, side="right"))
     return Space(
         design.bounds,
         design.heredity_rules,
