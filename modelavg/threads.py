@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -13,7 +14,7 @@ from threadpoolctl import threadpool_limits
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
-_NAME = "modelavg-core"
+_this_thread = threading.local()
 
 # BLAS's own threads would oversubscribe the cores, and make rounding depend on their number.
 threadpool_limits(1, user_api="blas")
@@ -24,15 +25,35 @@ def core_count() -> int:
 
 
 def map_on_cores(function: Callable[[Item], Value], items: Sequence[Item]) -> list[Value]:
-    """Apply a function that releases the GIL to each item, in order. Nested calls stay on their own thread."""
-    if len(items) < 2 or threading.current_thread().name.startswith(_NAME):
+    """Apply a function that releases the GIL to each item, in order. Nested calls stay on their own thread.
+
+    The caller works too, so it never waits for threads that are busy with another caller's items.
+    """
+    if len(items) < 2 or getattr(_this_thread, "is_mapping", False):
         return [function(item) for item in items]
-    return list(_pool().map(function, items))
+    waiting, values = enumerate(items), {}
+
+    def work() -> None:
+        _this_thread.is_mapping = True
+        try:
+            for index, item in waiting:
+                values[index] = function(item)
+        finally:
+            _this_thread.is_mapping = False
+            # After an error, no thread takes another item.
+            deque(waiting, maxlen=0)
+
+    helpers = [_pool().submit(work) for _ in range(min(core_count(), len(items)) - 1)]
+    work()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return [values[index] for index in range(len(items))]
 
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(core_count(), _NAME)
+    return ThreadPoolExecutor(max(core_count() - 1, 1), "modelavg-core")
 
 
 if hasattr(os, "register_at_fork"):

@@ -23,7 +23,7 @@ _ROUNDING = 1e-12
 _UNCORRELATED = 1e-10
 # As a share of the largest. Below this, the gradients are rounding error.
 _SMALLEST_PENALTY = 1e-11
-_THREADED_FROM_PRODUCTS = 4_000_000
+_THREADED_FROM_PRODUCTS = 1_500_000
 
 
 class Validation(NamedTuple):

@@ -57,7 +57,7 @@ def test_coefficients_are_least_squares_on_the_selection_and_have_no_p_values():
     result = analyse(columns, methods={"stepwise": {"max_size": 2}}).stepwise
     expected = np.linalg.lstsq(np.c_[np.ones(200), columns["x0"], columns["x1"]], columns["y"])[0]
     assert [row.estimate for row in result.coefficients] == pytest.approx([*expected, 0, 0, 0, 0])
-    assert set(result.coefficients[0].model_dump()) == {"name", "term", "estimate"}
+    assert set(vars(result.coefficients[0])) == {"name", "term", "estimate"}
 
 
 def test_wide_data_defaults_to_ebic_and_a_cap():

@@ -26,7 +26,7 @@ def test_selects_on_one_part_and_is_plain_least_squares_on_the_other(errors):
     assert fit.selected == analyse(seen, **STEPWISE, **roles).stepwise.selected
     expected = analyse(unseen, **roles, candidates=fit.selected, methods={"ols": {"errors": errors}}).ols
     for found, row in zip(fit.coefficients, expected.coefficients, strict=True):
-        assert found.model_dump() == pytest.approx(row.model_dump(exclude={"vif"}))
+        assert vars(found) | {"vif": row.vif} == pytest.approx(vars(row))
 
 
 def test_the_level_sets_the_intervals():
