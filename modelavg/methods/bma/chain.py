@@ -15,7 +15,7 @@ from modelavg.arrays import Bits, Floats, Ints
 from modelavg.compiled import inline, kernel
 from modelavg.design.algebra import SINGULAR
 from modelavg.methods.bma.elementary import log
-from modelavg.methods.bma.neighbours import Walker, score_flips, score_jump, score_swaps
+from modelavg.methods.bma.neighbours import Walker, score_flips, score_jump, score_swaps, set_move
 from modelavg.methods.bma.scoring import moments, score, term_count
 from modelavg.methods.bma.swept import SIZE, WORK, reset, sweep
 
@@ -128,7 +128,7 @@ def _scan(walker: Walker, counters: Ints, uniform: float) -> int:
         survival *= 1 - _MOST_ACCEPTANCE * min(walker.ratios[term], 1.0)
         term += 1
     _count(counters, term - start, term - start, 1)
-    walker.move[0], walker.move[1], walker.move[2] = term - 1, -1, -1
+    set_move(walker, term - 1, -1)
     return int(term - 1) if survival <= uniform else _STAY
 
 
@@ -159,7 +159,7 @@ def _swap(walker: Walker, counters: Ints, uniforms: Floats) -> int:
         rest -= walker.ratios[entering]
         entering += 1
     ratio = walker.ratios[entering]
-    walker.move[0], walker.move[1], walker.move[2] = leaving, entering, -1
+    set_move(walker, leaving, entering)
     return entering if ratio > 0 and uniforms[1] * (max(total - ratio, 0.0) + 1) < total else _STAY
 
 

@@ -1,16 +1,21 @@
 """The sets of terms that a chain tries to flip together.
 
-Flipping two correlated terms swaps near twins, and lets in pairs that only work together. The list never depends on
-the chain's state, so each jump is as likely as its reverse.
+Flipping two correlated terms swaps near twins, and lets in pairs that only work together. The list is fixed
+for a whole stage, so each jump is as likely as its reverse.
 """
+
+from collections.abc import Collection
 
 import numpy as np
 from numpy.typing import NDArray
 
-from modelavg.arrays import Ints
+from modelavg.arrays import Floats, Ints
 from modelavg.methods.bma.space import Space
 
 _MOST_INVERTED = 1_000
+_FULL_EFFORT_FROM = 8
+_LEAST_EFFORT = 0.03
+_FAVOURED_FROM = 20
 
 
 def closest_pairs(space: Space, start: int, stop: int) -> Ints:
@@ -34,6 +39,33 @@ def jump_list(space: Space, pairs: Ints) -> Ints:
     codes = np.unique(pairs[pairs[:, 0] < pairs[:, 1]] @ [space.term_count, 1])
     doubles = np.column_stack([*np.divmod(codes, space.term_count), np.full(len(codes), -1)])
     return np.concatenate([doubles, rules[rules[:, 1] != rules[:, 2]]])
+
+
+def with_teams(jumps: Ints, teams: Collection[tuple[int, ...]]) -> Ints:
+    """Add moves that flip whole teams."""
+    width = max(jumps.shape[1], *map(len, teams))
+    added = np.array([team + (-1,) * (width - len(team)) for team in teams])
+    return _favouring(np.pad(jumps, ((0, 0), (0, width - jumps.shape[1])), constant_values=-1), added)
+
+
+def focused(jumps: Ints, flips: Ints, errors: Floats) -> Ints:
+    """Try more often the jumps among noisy terms that hardly move in any other way."""
+    scanned, swapped, jumped = flips
+    dependent = np.append((errors >= errors.max() / 4) & (jumped > scanned + swapped), True)
+    needed = jumps[dependent[jumps].all(axis=1)]
+    return _favouring(jumps, np.unique(needed, axis=0)) if 0 < len(needed) < len(jumps) / _FAVOURED_FROM else jumps
+
+
+def _favouring(jumps: Ints, favoured: Ints) -> Ints:
+    """Repeat some moves until they are a fifth of the list."""
+    return np.concatenate([jumps, favoured.repeat(len(jumps) // (4 * len(favoured)) + 1, axis=0)])
+
+
+def efforts(flips: Ints, errors: Floats) -> list[float]:
+    """Swaps and jumps cost more than the scan, so each is kept up only as far as a noisy term depends on it."""
+    scanned, *others = flips[:, errors >= errors.max() / 4]
+    needs = [(other / (scanned + 1)).max() / _FULL_EFFORT_FROM for other in others]
+    return [float(np.clip(need**2, _LEAST_EFFORT, 1)) for need in needs]
 
 
 def _strongest(space: Space, start: int, links: NDArray[np.floating], count: int) -> Ints:

@@ -99,8 +99,8 @@ class Bma(Method[BmaSpec, BmaResult]):
             notices.append(Notice(code="terms_cannot_enter", message=message, columns=names))
         if state["0"].get("rescued"):
             message = (
-                "Some chains were caught among far less probable models, and started again. The posterior has separate "
-                "peaks, and one may have been missed. Check that more `chains` or another `seed` give the same PIPs."
+                "Some chains missed probable models at first, and started again. The posterior has separate peaks, and "
+                "another may have been missed. Check that more `chains` or another `seed` give the same PIPs."
             )
             notices.append(Notice(code="chains_restarted", message=message))
         return notices

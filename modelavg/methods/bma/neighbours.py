@@ -30,18 +30,23 @@ class Walker(NamedTuple):
     ratios: Floats  # each lane's weight over the current model's
     slopes: Floats  # (K,) least squares in the model with the column's term added, if it is not in yet
     inverses: Floats  # (K,) the diagonal of inverse(X'X) in that model
-    move: Ints  # (3,) terms to flip together, padded with -1
+    move: Ints  # terms to flip together, padded with -1
     block_columns: Ints
     block: Floats
     scratch: Floats  # (4, K + 1)
 
 
 @inline
+def set_move(walker: Walker, first: int, second: int) -> None:
+    for place in range(len(walker.move)):
+        walker.move[place] = first if place == 0 else second if place == 1 else -1
+
+
+@inline
 def score_flips(walker: Walker, start: int, stop: int) -> None:
     terms, models, current = walker.terms, walker.models, len(walker.signs)
-    walker.move[1], walker.move[2] = -1, -1
     for term in range(start, min(stop, terms.first_single)):
-        walker.move[0] = term
+        set_move(walker, term, -1)
         _describe_move(walker, term)
     base = models.tallies[current], walker.swept.pivots[terms.bounds[-1]], models.offsets[current]
     _describe_singles(walker, max(start, terms.first_single), stop, base, walker.swept.pivots, walker.swept.cross)

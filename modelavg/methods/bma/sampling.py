@@ -1,8 +1,8 @@
 """Averaging by Markov chains, which run in stages until the PIPs are precise enough.
 
-A stage takes every chain to one number of sweeps, in as many rounds as that needs. The first is a pilot. It sets how
-often swaps and jumps are tried, chooses the terms whose pairs are counted, and marks its best models: their summed
-weight, over the share of later sweeps that land on them, estimates the weight of all models.
+A stage takes every chain to one number of sweeps, in as many rounds as that needs. The first is a pilot. It is run
+again if it missed probable models. It sets how often swaps and jumps are tried, chooses the terms whose pairs are
+counted, and marks its best models.
 """
 
 import math
@@ -11,16 +11,18 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logsumexp
 
-from modelavg.arrays import Bits, Floats, Ints
+from modelavg.arrays import Bits, Ints
 from modelavg.errors import LimitError
 from modelavg.methods.bma.chain import SCAN
 from modelavg.methods.bma.controls import controlled
 from modelavg.methods.bma.convergence import BATCHES, Batches
-from modelavg.methods.bma.jumps import closest_pairs, jump_list
-from modelavg.methods.bma.pool import Pool, Wanted, keys, unpacked
+from modelavg.methods.bma.findings import diagnostics, models_found, moments_found
+from modelavg.methods.bma.jumps import closest_pairs, efforts, focused, jump_list, with_teams
+from modelavg.methods.bma.pool import Pool, Wanted, keys
 from modelavg.methods.bma.priors import Priors
 from modelavg.methods.bma.starts import enlarged, greedy_terms, starting_models, stranded
 from modelavg.methods.bma.stretch import Stretch
+from modelavg.methods.bma.teams import TeamSearch
 from modelavg.packing import State
 from modelavg.parts import Step, Task, Tick, ignore_progress
 
@@ -31,12 +33,10 @@ _PILOT_SWEEPS = 2.0  # over the precision
 _TYPICAL_VARIANCE = 1.0  # of the noisiest PIP, times the sweeps
 _MARKED_WORDS = 1_024
 _MOST_GROWTH = 32
-_MOST_RESCUES = 2
-_FEWEST_HITS = 25
+_MOST_RESCUES = 3
+_VISITS_MISSED = 10
 _FEWEST_DRAWS = 2_048
 _PILOT_EFFORT = 0.5
-_FULL_EFFORT_FROM = 8
-_LEAST_EFFORT = 0.03
 _PAIRED_AT_ONCE = 300
 _PAIRED_PER_PART = 5_000_000
 _PATIENCE_SECONDS = 20
@@ -101,8 +101,11 @@ class Sampling(Task):
             raise LimitError("deadline_exceeded", message, "/methods/bma")
         probabilities, visits = np.split(state["sums"], 2, axis=2)
         plain = Batches(probabilities, state["lengths"])
-        if not out_of_time and not state["pilot"] and (starts := self._rescuing(state, plain)):
-            return self._pilot(state | {"rescues": state["rescues"] + 1}, starts)
+        if not out_of_time and not state["pilot"]:
+            jumps, starts = self._review(state, plain)
+            state = state | {"jumps": jumps}
+            if starts and state["rescues"] < _MOST_RESCUES:
+                return self._pilot(state | {"rescues": state["rescues"] + 1}, starts)
         batches = controlled(plain, visits, state["totals"]["flips"][SCAN], Pool(*state["pools"][0]))
         converged = bool(state["pilot"]) and self._is_precise(batches) and plain.r_hat < MOST_R_HAT
         target, needed = self._next_target(state, batches, converged)
@@ -116,17 +119,20 @@ class Sampling(Task):
         starts = starting_models(self.priors, first["greedy"], self.length.chains, np.random.default_rng(self.seed))
         return self._pilot({"jumps": jumps, "round": 0, "progress": 0.01, "rescues": 0}, starts)
 
-    def _rescuing(self, state: State, batches: Batches) -> list[Bits]:
-        """Starts for a new pilot, if any chain is stranded. It begins near the best chain or, failing that, at it."""
-        means, places = state["log_weight_sums"] / batches.lengths.sum(axis=1), state["places"]
-        lost = stranded(means, batches.chain_pips)
-        if not len(lost) or state["rescues"] == _MOST_RESCUES:
-            return []
-        starts, random = [place["bits"] for place in places], np.random.default_rng([self.seed, state["round"]])
+    def _review(self, state: State, pilot: Batches) -> tuple[Ints, list[Bits]]:
+        """Return the jumps, with any teams that the pilot missed, and starts if it must be run again.
+
+        A stranded chain begins near the best chain or, failing that, at it.
+        """
+        means, pool = state["log_weight_sums"] / pilot.lengths.sum(axis=1), Pool(*state["pools"][0])
+        starts, jumps = [place["bits"] for place in state["places"]], state["jumps"]
+        teams = TeamSearch(self.priors, pool.bits[pool.log_weights.argmax()], pilot.chain_pips, jumps[:, :2]).missed()
+        lost, random = stranded(means, pilot.chain_pips), np.random.default_rng([self.seed, state["round"]])
         best = starts[means.argmax()]
         for chain in lost:
             starts[chain] = best if state["rescues"] else enlarged(self.priors, best, random)
-        return starts
+        is_spoilt = len(lost) or max(teams.values(), default=0) * state["edges"][-1] >= _VISITS_MISSED
+        return with_teams(jumps, teams) if teams else jumps, starts if is_spoilt else []
 
     def _pilot(self, state: State, starts: list[Bits]) -> Step:
         # The first terms that a scan meets are the first to leave a large start, so each chain begins elsewhere.
@@ -213,7 +219,8 @@ class Sampling(Task):
 
     def _from_pilot(self, state: State, batches: Batches) -> State:
         chosen: State = {"pilot": int(batches.lengths.sum()), "totals": state["totals"] | {"pairs": 0.0}}
-        chosen["efforts"] = _efforts(state["totals"]["flips"], batches.pooled_errors)
+        chosen["efforts"] = efforts(state["totals"]["flips"], batches.pooled_errors)
+        chosen["jumps"] = focused(state["jumps"], state["totals"]["flips"], batches.pooled_errors)
         chosen["watched"] = np.argsort(-batches.pips, kind="stable")[: self.wanted.paired]
         if self.wanted.top:
             pool = Pool(*state["pools"][0])
@@ -222,61 +229,7 @@ class Sampling(Task):
             chosen["marked_log_weight"] = logsumexp(pool.log_weights[best])
         return chosen
 
-    def _checkpoint(self, batches: Batches) -> State:
-        sizes = batches.chain_pips.sum(axis=1) + self.space.forced.sum()
-        sweeps = int(batches.lengths.sum()) // len(sizes)
-        return {"sweeps": sweeps, "max_mcse": float(batches.errors.max()), "mean_sizes": sizes.tolist()}
-
     def _final(self, state: State, plain: Batches, batches: Batches, converged: bool) -> State:
-        totals, sweeps = state["totals"], int(batches.lengths.sum())
-        firsts, squares, positives = totals["sums"] / sweeps
-        evaluated, proposed, accepted, _ = totals["counts"].tolist()
-        later = max(sweeps - state["pilot"], 1)
-        final = {
-            "pips": batches.pips,
-            "errors": batches.errors,
-            "means": totals["means"] / sweeps,
-            "zeroths": plain.pips,
-            "firsts": firsts[:-1],
-            "squares": squares[:-1],
-            "positives": positives[:-1],
-            "spread": squares[-1],
-            "noise": positives[-1],
-            "sizes": totals["sizes"] / sweeps,
-            "paired": state["watched"],
-            "pairs": np.broadcast_to(totals["pairs"] / later, (len(state["watched"]),) * 2).copy(),
-            "rescued": bool(state["rescues"]),
-            "diagnostics": {
-                "search": "mcmc",
-                "converged": converged,
-                "models_evaluated": evaluated,
-                "max_mcse": float(batches.errors.max()),
-                "r_hat": plain.r_hat,
-                "effective_sample_size": batches.effective_size,
-                "acceptance_rate": accepted / max(proposed, 1),
-                "history": [self._checkpoint(earlier) for earlier in batches.as_they_grew()],
-            },
-        }
-        if self.wanted.sample:
-            pool, hits = Pool(*state["pools"][0]), totals["hits"][0]
-            final["rough_probabilities"] = rough = bool(hits < _FEWEST_HITS)
-            log_total = (
-                _rough_log_total(pool, batches.pips) if rough else state["marked_log_weight"] - math.log(hits / later)
-            )
-            final |= pool.summary(self.wanted.top, log_total)
-        return final
-
-
-def _efforts(flips: Ints, errors: Floats) -> list[float]:
-    """Swaps and jumps cost more than the scan, so each is kept up only as far as a noisy term depends on it."""
-    scanned, *others = flips[:, errors >= errors.max() / 4]
-    needs = [(other / (scanned + 1)).max() / _FULL_EFFORT_FROM for other in others]
-    return [float(np.clip(need**2, _LEAST_EFFORT, 1)) for need in needs]
-
-
-def _rough_log_total(pool: Pool, pips: Floats) -> float:
-    """The Gelfand-Dey estimate, for a posterior so spread out that no model is seen twice."""
-    sampled, weights = pool.sample()
-    chances = np.clip(pips, 1e-12, 1 - 1e-12)
-    log_chances = np.where(unpacked(pool.bits[sampled], len(pips)), np.log(chances), np.log1p(-chances)).sum(axis=1)
-    return -float(logsumexp(log_chances - pool.log_weights[sampled], b=weights))
+        described = diagnostics(state, plain, batches, int(self.space.forced.sum())) | {"converged": converged}
+        final = moments_found(state, plain, batches) | {"diagnostics": described}
+        return final | models_found(state, batches, self.wanted.top) if self.wanted.sample else final

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from modelavg.arrays import Floats, Ints
-from modelavg.compiled import inline, routine
+from modelavg.compiled import inline, kernel, routine
 from modelavg.design.algebra import PERFECT_FIT
 from modelavg.methods.bma.elementary import log
 from modelavg.methods.bma.mixtures import Mixture, look_up
@@ -95,6 +95,12 @@ def moments(scorer: Scorer, models: Models, lane: int) -> Moments:
     per_dof = 1 / max(scorer.dof - (np.int32(column_count(models.tallies[lane])) if is_criterion else 2), 1.0)
     spread = (r * (1 - c1) + (1 - r) * (c1 - c2)) * per_dof
     return Moments(1 - c1, 1 - 2 * c1 + c2, spread, (r + c1 * (1 - r)) * per_dof)
+
+
+@kernel
+def log_weights(scorer: Scorer, models: Models) -> Floats:
+    score(scorer, models, 0, len(models.shares))
+    return models.log_weights
 
 
 @inline

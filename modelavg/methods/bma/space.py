@@ -134,6 +134,19 @@ class Space:
             columns -= self._projections.T @ self._forced_basis[1]
         return columns
 
+    def block(self, rows: Ints, columns: Ints) -> Floats:
+        """Of `matrix`, which need not be formed."""
+        if self.is_whole:
+            return self.matrix.take(rows, axis=0).take(columns, axis=1)
+        return np.asarray(self.scaled_columns[rows] @ self.scaled_columns[columns].T)
+
+    def entries(self, rows: Ints, columns: Ints) -> Floats:
+        """Of `matrix`, one for each pair of a row and a column."""
+        if self.is_whole:
+            return np.asarray(self.matrix[rows, columns])
+        scaled = self.scaled_columns
+        return np.array([scaled[row] @ scaled[column] for row, column in zip(rows, columns, strict=True)])
+
     def combinations(self, directions: Directions) -> Combinations:
         return self._combinations(directions.offsets, directions.loadings, directions.leverages)
 

@@ -32,7 +32,7 @@ class Stretch:
 
     def __post_init__(self) -> None:
         place, space = self.part["place"], self.priors.space
-        self.walker = _new_walker(self.priors, place["bits"].copy())
+        self.walker = _new_walker(self.priors, place["bits"].copy(), self.part["jumps"].shape[1])
         self.counters = np.zeros(chain.COUNTERS, dtype=np.int64)
         self.counters[[chain.PHASE, chain.POSITION]] = place["phase"], place["position"]
         swap_effort, jump_effort = self.part["efforts"]
@@ -115,9 +115,9 @@ class Stretch:
         return Pool.joined(self.pools).pruned(self.wanted.top, self.wanted.sample)
 
 
-def _new_walker(priors: Priors, bits: Bits) -> Walker:
+def _new_walker(priors: Priors, bits: Bits, longest_move: int) -> Walker:
     space = priors.space
-    terms, columns, widest = space.term_count, space.column_count, int(space.widths[:3].sum())
+    terms, columns, widest = space.term_count, space.column_count, int(space.widths[:longest_move].sum())
     signs: Ints = np.ones(terms, dtype=np.int64)
     return Walker(
         terms=space.terms,
@@ -130,7 +130,7 @@ def _new_walker(priors: Priors, bits: Bits) -> Walker:
         ratios=np.empty(terms + 2),
         slopes=np.zeros(columns),
         inverses=np.zeros(columns),
-        move=np.empty(3, dtype=np.int64),
+        move=np.empty(longest_move, dtype=np.int64),
         block_columns=np.empty(widest, dtype=np.int64),
         block=np.empty((widest + 1, widest + 1)),
         scratch=np.empty((4, columns + 1)),
