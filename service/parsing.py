@@ -1,6 +1,7 @@
 """JSON bodies into specs and tables."""
 
 from collections.abc import Callable
+from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
@@ -8,12 +9,13 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from modelavg.errors import LimitError
+from modelavg.isolation import read_apart
 from modelavg.limits import Limits
 from modelavg.spec import AnalysisSpec
 from modelavg.tables.examples import load_example
 from modelavg.tables.inline import InlineRows
+from modelavg.tables.readers import LARGEST_JSON_IN_PROCESS_BYTES
 from modelavg.tables.table import Table
-from service.isolation import LARGEST_IN_PROCESS_BYTES, read_apart
 from service.requests import AnalysisRequest, Data
 from service.validation import input_error
 
@@ -71,9 +73,13 @@ def _rows(content: bytes, limits: Limits) -> Table:
 
 
 def _parse(parser: Callable[[bytes, Limits], Parsed], content: bytes, limits: Limits) -> Parsed:
-    if len(content) <= LARGEST_IN_PROCESS_BYTES:
+    if len(content) <= LARGEST_JSON_IN_PROCESS_BYTES:
         return parser(content, limits)
-    return read_apart(partial(_parse_large, parser, limits), content)
+    try:
+        return read_apart(partial(_parse_large, parser, limits), content)
+    except (BrokenProcessPool, MemoryError):
+        message = "The reader ran out of memory or crashed. Send the table as a CSV or Parquet file."
+        raise LimitError("body_too_large", message, "/data") from None
 
 
 def _parse_large(parser: Callable[[bytes, Limits], Parsed], limits: Limits, content: bytes) -> Parsed:

@@ -9,7 +9,7 @@ from modelavg.reports.formats import MEDIA_TYPES, SUFFIXES, Format, needs_charts
 from modelavg.result import Result
 from service.bodies import JSON
 from service.calls import Call
-from service.isolation import Studio
+from service.studio import Studio
 from workers.job import Job
 
 POLL_SECONDS = 1

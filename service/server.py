@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import signal
 import socket
 import sys
@@ -11,6 +10,7 @@ from ipaddress import ip_address
 import uvicorn
 
 from modelavg.errors import InputError
+from modelavg.isolation import preload
 from modelavg.warmup import settle_in
 from service.access import Access
 from service.app import create_app
@@ -23,6 +23,7 @@ GRACE_SECONDS = 8
 """For requests in flight. Docker waits ten seconds before it kills."""
 KEEP_ALIVE_SECONDS = 75
 """Longer than a proxy's usual 60, so that the proxy is the one to close an idle connection."""
+CHILDREN_NEED = ("service.cli", "service.answers", "modelavg.tables.labelled", "modelavg.tables.parquet")
 
 logger = logging.getLogger(__name__)
 
@@ -30,8 +31,6 @@ logger = logging.getLogger(__name__)
 def serve(host: str, port: int) -> None:
     settings = Settings()
     configure_logs(settings.log_level)
-    # Child processes must not import whatever is in the working directory.
-    os.environ["PYTHONSAFEPATH"] = "1"
     for stop in (signal.SIGINT, signal.SIGTERM):
         # uvicorn raises the signal again once it has shut down.
         signal.signal(stop, lambda *_: sys.exit(0))
@@ -39,6 +38,7 @@ def serve(host: str, port: int) -> None:
         app = create_app(settings)
         logger.info("Loading the kernels. The first start compiles them, which takes a minute or two.")
         settle_in()
+        preload(*CHILDREN_NEED)
         config = uvicorn.Config(
             app,
             log_config=None,

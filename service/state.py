@@ -5,9 +5,9 @@ from functools import lru_cache
 from modelavg.threads import core_count
 from service.access import Access
 from service.capacity import SMALL_BYTES, Lane, Memory, Room
-from service.isolation import Studio
 from service.metrics import Metrics
 from service.overflow import Overflow
+from service.studio import Studio
 from workers.jobs import Jobs
 from workers.settings import Settings
 

@@ -4,7 +4,7 @@ import json
 import numpy as np
 import pytest
 
-from service.isolation import LARGEST_IN_PROCESS_BYTES
+from modelavg.tables.readers import LARGEST_JSON_IN_PROCESS_BYTES
 from tests.calls import ENDLESS, JSON, columns, csv_file, inline, refused, succeeded
 
 
@@ -46,7 +46,7 @@ def test_a_form_takes_a_spec_and_reading_options(client):
 
 def test_a_large_json_body_is_parsed_and_refused_like_a_small_one(client):
     request = inline(60_000, methods={"ols": {}})
-    assert len(json.dumps(request, separators=(",", ":"))) > LARGEST_IN_PROCESS_BYTES
+    assert len(json.dumps(request, separators=(",", ":"))) > LARGEST_JSON_IN_PROCESS_BYTES
     y, *others = request["data"]["columns"].values()
     expected, *_ = np.linalg.lstsq(np.column_stack([np.ones(len(y)), *others]), y)
     rows = succeeded(analyse(client, request))["ols"]["coefficients"]

@@ -2,14 +2,16 @@ import asyncio
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import pytest
 
 from modelavg.errors import LimitError
+from modelavg.limits import Limits
+from modelavg.tables.readers import LARGEST_JSON_IN_PROCESS_BYTES
+from service import parsing
 from service.capacity import SMALL_BYTES, Lane, Memory, Room
-from service.isolation import Studio, read_apart
 from service.routes import analyses
+from service.studio import Studio
 from tests.calls import WAIT, in_process, inline, refused, succeeded
 from workers.errors import UnavailableError
 
@@ -71,9 +73,13 @@ def test_past_the_bound_on_watchers_a_stream_is_refused_and_a_wait_is_skipped(cl
     refused(client.get(job["links"]["events"]), 503, "busy")
 
 
+def die(content, limits):
+    os._exit(1)
+
+
 def test_a_child_process_that_dies_costs_one_clear_refusal():
     with pytest.raises(LimitError, match="CSV or Parquet"):
-        read_apart(partial(next, map(os._exit, [1])), b"")
+        parsing._parse(die, b" " * (LARGEST_JSON_IN_PROCESS_BYTES + 1), Limits())
     studio = Studio(1)
     with pytest.raises(UnavailableError, match="Try again"):
         studio.run(os._exit, 1)
