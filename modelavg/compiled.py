@@ -21,6 +21,11 @@ def kernel(function: F) -> F:
     return cast(F, numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
 
 
+def allocating(function: F) -> F:
+    """Compile a step of a kernel that makes arrays."""
+    return cast(F, numba.njit(**_INTERNAL, **_OPTIONS)(function))
+
+
 def routine(function: F) -> F:
     """Compile a step of a kernel. It may not allocate or return arrays, which spares it all reference counting."""
     return cast(F, numba.njit(_nrt=False, **_INTERNAL, **_OPTIONS)(function))

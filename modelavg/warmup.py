@@ -16,6 +16,7 @@ _REQUESTS: tuple[dict[str, object], ...] = (
     {
         "methods": {
             "bma": {"search": "mcmc", "iterations": 100},
+            "lasso": {"l1_ratio": 0.5},
             "stepwise": {"direction": "both"},
             "best_subsets": {},
             "mallows": {},

@@ -95,7 +95,8 @@ class PenalisedFit:
 
         folds = range(len(weights))
         work = self.design.column_count**2 * (self.design.column_count + self.design.row_count / len(folds))
-        outcomes = map_on_cores(test, folds) if work > _THREADED_FROM_PRODUCTS else map(test, folds)
+        is_slow = work > _THREADED_FROM_PRODUCTS or 0 < self.l1_ratio < 1
+        outcomes = map_on_cores(test, folds) if is_slow else map(test, folds)
         sums, optimal = zip(*outcomes, strict=True)
         errors, shares = np.maximum(sums, 0) / weights[:, None], weights / weights.sum()
         means = shares @ errors

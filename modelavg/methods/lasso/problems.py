@@ -24,14 +24,6 @@ class Gram:
     def block(self, columns: Ints) -> Floats:
         return self.matrix.take(columns, axis=0).take(columns, axis=1)
 
-    def gradients(self, columns: Ints, values: Floats) -> Floats:
-        """c - Gβ, for each row of coefficients of the listed columns."""
-        return self.products - values @ self.matrix[columns]
-
-    def solve(self, columns: Ints, ridge: float, right: Floats) -> Floats:
-        """(G + ridge·I)⁻¹·right, on the listed columns."""
-        return _solve_shifted(self.block(columns), ridge, right)
-
     def ridge_path(self, penalties: Floats) -> Floats:
         return _solve_for_shifts(self.matrix, penalties, self.products)
 
@@ -54,19 +46,8 @@ class Rows:
         return chosen @ chosen.T
 
     def gradients(self, columns: Ints, values: Floats) -> Floats:
+        """c - Gβ, for each row of coefficients of the listed columns."""
         return (self.response - values @ self.columns[columns]) @ self.columns.T
-
-    def solve(self, columns: Ints, ridge: float, right: Floats) -> Floats:
-        if len(columns) <= len(self.response):
-            return _solve_shifted(self.block(columns), ridge, right)
-        chosen = self.columns[columns]
-        solution = np.zeros(len(columns))
-        # Woodbury's identity cancels digits when the ridge is small, and a second round wins them back.
-        between_rows = chosen.T @ chosen
-        for _ in range(2):
-            rest = right - chosen @ (solution @ chosen) - ridge * solution
-            solution += (rest - chosen @ _solve_shifted(between_rows.copy(), ridge, rest @ chosen)) / ridge
-        return solution
 
     def ridge_path(self, penalties: Floats) -> Floats:
         return _solve_for_shifts(self.columns.T @ self.columns, penalties, self.response) @ self.columns.T
@@ -83,11 +64,6 @@ def from_rows(columns: Floats, response: Floats) -> Problem:
     if len(columns) > len(response):
         return Rows(columns, response)
     return Gram(cross_product(columns.T), columns @ response)
-
-
-def _solve_shifted(matrix: Floats, shift: float, right: Floats) -> Floats:
-    matrix.flat[:: len(matrix) + 1] += shift
-    return np.asarray(np.linalg.solve(matrix, right))
 
 
 def _solve_for_shifts(matrix: Floats, shifts: Floats, right: Floats) -> Floats:

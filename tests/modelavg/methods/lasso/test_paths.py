@@ -33,7 +33,7 @@ def solve(x, y, l1_ratio, depth):
     return penalties, solve_path(from_rows(np.ascontiguousarray(x.T), y), penalties, l1_ratio, np.arange(x.shape[1]))
 
 
-@pytest.mark.parametrize("l1_ratio", [1, 0.9, 0.1, 0])
+@pytest.mark.parametrize("l1_ratio", [1, 0.9999, 0.9, 0.1, 0])
 @pytest.mark.parametrize("kind", KINDS)
 def test_optimality_conditions_hold_along_the_whole_path(kind, l1_ratio):
     for seed, shape in enumerate([(20, 1), (8, 7), (16, 16), (80, 30), (10, 40), (40, 400)] * 2):
