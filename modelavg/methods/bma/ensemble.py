@@ -25,9 +25,9 @@ class Ensemble:
     def __init__(self, priors: Priors, bits: Bits, weights: Floats, combinations: Combinations) -> None:
         space = self.space = priors.space
         self.weights, self.combinations = weights, combinations
-        included = unpacked(bits, space.term_count).take(space.term_of_column, axis=1)
-        self.sizes: Ints = included.sum(axis=1)
-        self.solutions = solve_models(space.gram(), included, self.sizes, combinations.loadings)
+        included = unpacked(bits, space.term_count)
+        self.sizes: Ints = included @ space.widths
+        self.solutions = solve_models(space, included, self.sizes, combinations.loadings)
         models = Models(self.sizes + len(space.forced_columns), self.solutions.shares, *np.zeros((4, len(bits))))
         _shrink(priors.scorer(), models, self.solutions, combinations)
 

@@ -1,7 +1,7 @@
 """Solve a few models one by one, for the questions that sums of moments cannot answer.
 
-A model is built up a column at a time, last columns first, since those are what neighbours in a sorted sample share.
-The figures after each column are kept, so a model starts from where it parts with the one before it.
+A model is built up a column at a time, and the figures after each column are kept, so it starts from where it parts
+with the one before it. The commonest and widest terms come first, and models are sorted by them, to share the most.
 """
 
 import math
@@ -13,6 +13,9 @@ from modelavg.arrays import Bools, Floats, Ints
 from modelavg.compiled import inline, kernel
 from modelavg.design.algebra import SINGULAR
 from modelavg.methods.bma.gram import Gram, entry
+from modelavg.methods.bma.space import Space
+
+_PLACE_VALUES = 0.5 ** np.arange(52)
 
 
 class Solutions(NamedTuple):
@@ -25,6 +28,13 @@ class Solutions(NamedTuple):
     shares: Floats  # (models,) RSS/TSS
     values: Floats  # (combinations, models) l'u, for u = (b, -1)
     variances: Floats  # (combinations, models) l'·inverse(X'X)·l
+
+
+class _Order(NamedTuple):
+    models: Ints
+    terms: Ints
+    bounds: Ints  # of each term's columns
+    stops: Ints  # where each model's entries end
 
 
 class _Stages(NamedTuple):
@@ -40,12 +50,20 @@ class _Stages(NamedTuple):
     variances: Floats
 
 
-def solve_models(gram: Gram, included: Bools, sizes: Ints, loadings: Floats) -> Solutions:
-    """`included` is (models, K), with `sizes` marks in its rows, and `loadings` is (combinations, K + 1)."""
-    entries, rows, count = int(sizes.sum()), int(sizes.max(initial=0)) + 1, len(loadings)
+def solve_models(space: Space, included: Bools, sizes: Ints, loadings: Floats) -> Solutions:
+    """`included` is (models, T), `sizes` counts their columns, and `loadings` is (combinations, K + 1)."""
+    stops, count, gram = sizes.cumsum(), len(loadings), space.gram()
+    entries = int(stops[-1]) if len(stops) else 0
     (owners, columns), (slopes, inverses) = np.empty((2, entries), dtype=np.int64), np.empty((2, entries))
     solutions = Solutions(owners, columns, slopes, inverses, np.empty(len(sizes)), *np.empty((2, count, len(sizes))))
-    _solve(gram, included, loadings.T.copy(), _empty_model(gram, rows, loadings), solutions)
+    terms = (np.ones(len(included)) @ included * -space.widths).argsort(kind="stable")
+    leading = terms[: len(_PLACE_VALUES)]
+    models = (included.take(leading, axis=1) @ _PLACE_VALUES[: len(leading)]).argsort()
+    order, stages = (
+        _Order(models, terms, space.terms.bounds, stops),
+        _empty_model(gram, sizes.max(initial=0) + 1, loadings),
+    )
+    _solve(gram, included, order, loadings.T.copy(), stages, solutions)
     return solutions
 
 
@@ -56,19 +74,19 @@ def _empty_model(gram: Gram, rows: int, loadings: Floats) -> _Stages:
 
 
 @kernel
-def _solve(gram: Gram, included: Bools, loadings: Floats, stages: _Stages, solutions: Solutions) -> None:
-    known, written = 0, 0
-    for model in range(len(included)):
+def _solve(gram: Gram, included: Bools, order: _Order, loadings: Floats, stages: _Stages, solutions: Solutions) -> None:
+    known = 0
+    for model in order.models:
         size = 0
-        for column in range(included.shape[1] - 1, -1, -1):
-            if included[model, np.uint64(column)]:
-                if size == known or stages.columns[size] != column:
-                    stages.columns[size], known = column, size + 1
-                    _extend_factor(gram, stages, size)
-                    _extend_figures(gram, loadings, stages, size)
-                size += 1
-        _record(stages, size, solutions, model, written)
-        written += size
+        for term in order.terms:
+            if included[np.uint64(model), np.uint64(term)]:
+                for column in range(order.bounds[term], order.bounds[term + 1]):
+                    if size == known or stages.columns[size] != column:
+                        stages.columns[size], known = column, size + 1
+                        _extend_factor(gram, stages, size)
+                        _extend_figures(gram, loadings, stages, size)
+                    size += 1
+        _record(stages, size, solutions, model, order.stops[model] - size)
 
 
 @inline
