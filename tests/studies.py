@@ -23,10 +23,6 @@ def bma_of(columns, options=None, **spec):
     return analyse(columns, methods={"bma": options or {}}, **spec).bma
 
 
-def field(rows, name):
-    return np.array([getattr(row, name) for row in rows], dtype=float)
-
-
 def dummies(name, labels):
     return {f"{name}[{level}]": (labels == level) * 1.0 for level in np.unique(labels)[1:]}
 

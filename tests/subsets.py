@@ -11,6 +11,7 @@ from modelavg.analysis import Analysis
 from modelavg.packing import pack, unpack
 from modelavg.spec import AnalysisSpec
 from tests.designs import table_of
+from tests.linear import dummies
 
 CRITERIA = ["aic", "bic", "aicc", "ebic", "adj_r2", "cp"]
 
@@ -32,10 +33,6 @@ def run_as_job(task, rounds=math.inf):
         outputs = [unpack(pack(task.run(unpack(pack(part)), lambda _: None))) for part in step.parts[::-1]][::-1]
         step = task.merge(unpack(pack(step.state)), outputs, out_of_time=len(progress) >= rounds)
     return unpack(pack(step.state)), progress
-
-
-def dummies(labels):
-    return np.column_stack([labels == level for level in np.unique(labels)[1:]]).astype(float)
 
 
 @dataclass(eq=False)

@@ -5,7 +5,8 @@ from pytest import approx
 from modelavg.design import effects
 from modelavg.design.effects import FixedEffects
 from tests.designs import regression
-from tests.studies import analyse, field
+from tests.linear import field
+from tests.studies import analyse
 
 
 def unbalanced_labels(random, rows, factors):

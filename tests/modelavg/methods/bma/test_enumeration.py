@@ -7,7 +7,8 @@ from modelavg.errors import LimitError
 from modelavg.methods.bma import enumeration, shape
 from tests.bma_oracle import PRIORS, Oracle, random_options
 from tests.designs import regression
-from tests.studies import Study, analyse, analysis_of, bma_of, field, random_study
+from tests.linear import field
+from tests.studies import Study, analyse, analysis_of, bma_of, random_study
 
 
 def assert_equals_oracle(result, oracle):

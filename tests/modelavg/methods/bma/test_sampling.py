@@ -6,7 +6,8 @@ from modelavg.methods.bma import gram, sampling, space, stretch
 from modelavg.packing import pack, unpack
 from tests.bma_oracle import Oracle, random_options
 from tests.designs import regression
-from tests.studies import analyse, analysis_of, bma_of, field, random_study
+from tests.linear import field
+from tests.studies import analyse, analysis_of, bma_of, random_study
 
 MCMC = {"search": "mcmc"}
 

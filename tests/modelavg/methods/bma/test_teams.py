@@ -5,7 +5,8 @@ import pytest
 from pytest import approx
 
 from modelavg.methods.bma import space, teams
-from tests.studies import analyse, bma_of, field
+from tests.linear import field
+from tests.studies import analyse, bma_of
 
 TEAM = ["x3", "x17", "x31"]
 
