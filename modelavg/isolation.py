@@ -27,7 +27,9 @@ def preload(*modules: str) -> None:
 
         _shun_working_directory()
         forkserver.set_forkserver_preload(list(modules))
-        forkserver.ensure_running()
+        # On a full disk there is no room for its socket. The first child then tries again.
+        with suppress(OSError):
+            forkserver.ensure_running()
 
 
 def start_children(processes: int, prepare: Callable[[], None] | None = None) -> ProcessPoolExecutor:
