@@ -9,10 +9,10 @@ from benchmarks.rows import Rows, against, duration, quicker_than
 FACTORS = {(1_000, 100): 10, (10_000, 200): 10, (100_000, 50): 10, (200, 2_000): 2}
 
 
-def stored_seconds(method: str, rows: int, candidates: int) -> float:
+def stored_seconds(method: str, rows: int, candidates: int, **options: object) -> float:
     with serving() as service:
         return service.brief_seconds(
-            request(service.store(data.equicorrelated(rows, candidates)), methods={method: {}})
+            request(service.store(data.equicorrelated(rows, candidates)), methods={method: options})
         )
 
 
@@ -27,8 +27,19 @@ def lasso(rows: int, candidates: int) -> Rows:
     yield against(work, stored_seconds("lasso", rows, candidates), name, times[faster], FACTORS[rows, candidates])
 
 
+def elastic_net() -> Rows:
+    for rows, candidates in ((1_000, 100), (200, 2_000)):
+        peer = peers.warm("cv.glmnet", data.equicorrelated(rows, candidates), runs=7, alpha=0.5).seconds
+        ours = stored_seconds("lasso", rows, candidates, l1_ratio=0.5)
+        yield against(f"Cross-validated elastic net, {rows:,} by {candidates:,}", ours, "cv.glmnet", peer, 2)
+
+
 def wals() -> Rows:
     yield quicker_than("WALS, 100,000 by 50", stored_seconds("wals", 100_000, 50), 0.1)
 
 
-CASES = {**{"lasso-{}x{}".format(*shape): partial(lasso, *shape) for shape in FACTORS}, "wals": wals}
+CASES = {
+    **{"lasso-{}x{}".format(*shape): partial(lasso, *shape) for shape in FACTORS},
+    "elastic-net": elastic_net,
+    "wals": wals,
+}

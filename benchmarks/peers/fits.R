@@ -17,7 +17,7 @@ peers <- list(
   ),
   cv.glmnet = list(
     package = "glmnet",
-    fit = function() glmnet::cv.glmnet(x, y, nfolds = 10),
+    fit = function() glmnet::cv.glmnet(x, y, nfolds = 10, alpha = if (is.null(settings$alpha)) 1 else settings$alpha),
     value = function(model) model$lambda.min
   ),
   regsubsets = list(
