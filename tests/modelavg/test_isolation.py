@@ -2,6 +2,7 @@ import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from pathlib import Path
 
 import psutil
 import pytest
@@ -12,6 +13,10 @@ from modelavg.isolation import read_apart
 def crash(content):
     print(content, file=sys.stderr, flush=True)
     os.abort()
+
+
+def prints_nowhere(_):
+    return os.path.samestat(os.fstat(2), Path(os.devnull).stat())
 
 
 def hoard(content):
@@ -30,6 +35,8 @@ def test_a_crash_is_reported_and_prints_nothing(capfd):
     with pytest.raises(BrokenProcessPool):
         read_apart(crash, b"private")
     assert "private" not in capfd.readouterr().err
+    # Children inherit the fork server's standard error, which may be older than this test's capture.
+    assert read_apart(prints_nowhere, b"")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limit on a process's memory")
