@@ -1,5 +1,6 @@
 """The errors that a caller can cause, and helpers that keep their messages short."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from typing import Self
@@ -40,6 +41,13 @@ def quote(text: str) -> str:
 def quote_all(names: Sequence[str], most: int = 10) -> str:
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(quote(name) for name in names[:most]) + rest
+
+
+def repeats(names: Sequence[str]) -> list[str]:
+    """The names that occur more than once."""
+    if len(set(names)) == len(names):
+        return []
+    return [name for name, count in Counter(names).items() if count > 1]
 
 
 def pointer_to(*path: str | int) -> str:

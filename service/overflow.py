@@ -6,10 +6,9 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 
-from modelavg.isolation import start_children
+from modelavg.isolation import Arguments, Value, start_children
 from modelavg.warmup import settle_in
 from service.capacity import Queue
-from service.studio import Arguments, Value
 
 MOST_PROCESSES = 4
 """The API's own share of each request keeps it from feeding more."""

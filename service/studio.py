@@ -4,13 +4,9 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import cached_property
-from typing import TypeVar, TypeVarTuple
 
-from modelavg.isolation import start_children
+from modelavg.isolation import Arguments, Value, start_children
 from workers.errors import UnavailableError
-
-Arguments = TypeVarTuple("Arguments")
-Value = TypeVar("Value")
 
 
 class Studio:

@@ -30,13 +30,13 @@ def compare(
         name: vote for name, vote in selections.items() if name != "stepwise" or "best_subsets" not in selections
     }
     real = None if truth is None else true_terms(design, truth)
-    fields = {
-        "voters": list(ballots),
-        "terms": _verdicts(design, ballots, reports, thresholds, real),
-        "coefficients": _side_by_side(design, reports, list(fitted), truth),
-        "scores": None if real is None else {name: score(selected, real) for name, selected in selections.items()},
-    }
-    return Comparison.model_validate(fields), _cluster_notices(design, fitted)
+    comparison = Comparison(
+        voters=list(ballots),
+        terms=_verdicts(design, ballots, reports, thresholds, real),
+        coefficients=_side_by_side(design, reports, list(fitted), truth),
+        scores=None if real is None else {name: score(selected, real) for name, selected in selections.items()},
+    )
+    return comparison, _cluster_notices(design, fitted)
 
 
 def _verdicts(

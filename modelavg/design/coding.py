@@ -1,7 +1,6 @@
 """Form terms from the columns in use: dummies for factors, groups and interactions."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -12,7 +11,7 @@ from modelavg.caching import cached_property
 from modelavg.design.roles import interaction_name
 from modelavg.design.spec import DesignSpec
 from modelavg.design.terms import INTERCEPT, CodedColumn, Piece, Term, Variable, level_name
-from modelavg.errors import InputError, pointer_to, quote, quote_all, unknown_name
+from modelavg.errors import InputError, pointer_to, quote, quote_all, repeats, unknown_name
 
 
 @dataclass(frozen=True)
@@ -86,8 +85,7 @@ class Coder:
 def check_names(terms: Sequence[Term]) -> None:
     columns = [INTERCEPT, *(column.name for term in terms for column in term.columns)]
     for names in (columns, [term.name for term in terms]):
-        if len(set(names)) < len(names):
-            repeated = quote_all([name for name, count in Counter(names).items() if count > 1])
+        if repeated := quote_all(repeats(names)):
             message = f"Duplicate names once factors and interactions are expanded: {repeated}. Rename the columns."
             raise InputError("duplicate_names", message, "/data")
 

@@ -1,6 +1,5 @@
 """Decide which of a table's columns enter the analysis, in which role, and as a number or a factor."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from modelavg.design.spec import DesignSpec
 from modelavg.design.terms import Variable, as_factor, as_numbers
-from modelavg.errors import InputError, pointer_to, quote, quote_all, unknown_name
+from modelavg.errors import InputError, pointer_to, quote, quote_all, repeats, unknown_name
 from modelavg.schema import Notice
 from modelavg.tables.table import Column, Table
 
@@ -127,8 +126,7 @@ def _columns_of(names: list[str], table: Table, spec: DesignSpec, field: str) ->
 
 
 def _refuse_repeats(names: list[str], field: str) -> None:
-    if len(set(names)) < len(names):
-        repeated = [name for name, count in Counter(names).items() if count > 1]
+    if repeated := repeats(names):
         message = f"Duplicate names in `{field}`: {quote_all(repeated)}. List each once."
         raise InputError("duplicate_names", message, pointer_to(field))
 

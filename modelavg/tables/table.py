@@ -1,6 +1,5 @@
 """The one in-memory form of a user's data."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, Self
@@ -10,7 +9,7 @@ import xxhash
 
 from modelavg.arrays import Floats
 from modelavg.caching import cached_property
-from modelavg.errors import InputError, quote_all, unknown_name
+from modelavg.errors import InputError, quote_all, repeats, unknown_name
 from modelavg.packing import pack, unpack
 from modelavg.schema import Notice
 
@@ -19,7 +18,7 @@ CELL_BYTES = 8
 
 
 def refuse_duplicates(names: Iterable[str]) -> None:
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+    if repeated := repeats(list(names)):
         raise InputError("duplicate_names", f"Duplicate column names: {quote_all(repeated)}. Rename them.", "/data")
 
 

@@ -9,7 +9,7 @@ from collections.abc import Collection
 import numpy as np
 from numpy.typing import NDArray
 
-from modelavg.arrays import Floats, Ints
+from modelavg.arrays import Bools, Floats, Ints
 from modelavg.methods.bma.space import Space
 
 _MOST_INVERTED = 1_000
@@ -51,7 +51,7 @@ def with_teams(jumps: Ints, teams: Collection[tuple[int, ...]]) -> Ints:
 def focused(jumps: Ints, flips: Ints, errors: Floats) -> Ints:
     """Try more often the jumps among noisy terms that hardly move in any other way."""
     scanned, swapped, jumped = flips
-    dependent = np.append((errors >= errors.max() / 4) & (jumped > scanned + swapped), True)
+    dependent = np.append(_noisy(errors) & (jumped > scanned + swapped), True)
     needed = jumps[dependent[jumps].all(axis=1)]
     return _favouring(jumps, np.unique(needed, axis=0)) if 0 < len(needed) < len(jumps) / _FAVOURED_FROM else jumps
 
@@ -63,9 +63,13 @@ def _favouring(jumps: Ints, favoured: Ints) -> Ints:
 
 def efforts(flips: Ints, errors: Floats) -> list[float]:
     """Swaps and jumps cost more than the scan, so each is kept up only as far as a noisy term depends on it."""
-    scanned, *others = flips[:, errors >= errors.max() / 4]
+    scanned, *others = flips[:, _noisy(errors)]
     needs = [(other / (scanned + 1)).max() / _FULL_EFFORT_FROM for other in others]
     return [float(np.clip(need**2, _LEAST_EFFORT, 1)) for need in needs]
+
+
+def _noisy(errors: Floats) -> Bools:
+    return np.asarray(errors >= errors.max() / 4)
 
 
 def _strongest(space: Space, start: int, links: NDArray[np.floating], count: int) -> Ints:

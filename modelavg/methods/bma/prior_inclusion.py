@@ -26,9 +26,6 @@ class _Families(NamedTuple):
     allowed: Bools  # (combinations, rules) whether each rule's child may enter
 
 
-_NO_FAMILIES = _Families(np.empty(0, dtype=np.int64), *np.empty((2, 1, 0), dtype=np.bool_))
-
-
 def exact_prior(priors: Priors) -> State | None:
     """The prior's `pips` and `sizes`, as a search would give them, unless only a search can."""
     space = priors.space
@@ -67,8 +64,6 @@ def _terms_that_fit(widths: Ints, space: Space) -> int:
 
 
 def _families(space: Space, most: int) -> _Families | None:
-    if not len(space.rules):
-        return _NO_FAMILIES
     parents = np.unique(space.rules[:, 1:])
     if not space.counted[space.rules].all() or (len(space.rules) + most) << len(parents) > _MOST_CELLS:
         return None

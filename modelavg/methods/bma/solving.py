@@ -14,6 +14,7 @@ from modelavg.compiled import inline, kernel
 from modelavg.design.algebra import SINGULAR
 from modelavg.methods.bma.gram import Gram, entry
 from modelavg.methods.bma.space import Space
+from modelavg.methods.vectors import add_multiple, dot
 
 _PLACE_VALUES = 0.5 ** np.arange(52)
 
@@ -59,11 +60,8 @@ def solve_models(space: Space, included: Bools, sizes: Ints, loadings: Floats) -
     terms = (np.ones(len(included)) @ included * -space.widths).argsort(kind="stable")
     leading = terms[: len(_PLACE_VALUES)]
     models = (included.take(leading, axis=1) @ _PLACE_VALUES[: len(leading)]).argsort()
-    order, stages = (
-        _Order(models, terms, space.terms.bounds, stops),
-        _empty_model(gram, sizes.max(initial=0) + 1, loadings),
-    )
-    _solve(gram, included, order, loadings.T.copy(), stages, solutions)
+    stages = _empty_model(gram, sizes.max(initial=0) + 1, loadings)
+    _solve(gram, included, _Order(models, terms, space.terms.bounds, stops), loadings.T.copy(), stages, solutions)
     return solutions
 
 
@@ -96,12 +94,9 @@ def _extend_factor(gram: Gram, stages: _Stages, i: int) -> None:
     for j in range(i):
         factor[i, j], links[j] = 0.0, entry(gram, columns[i], columns[j])
     for j in range(i):
-        projection = 0.0
-        for k in range(j + 1):
-            projection += factor[j, k] * links[k]
+        projection = dot(factor[j, : j + 1], links)
         pivot -= projection * projection
-        for k in range(j + 1):
-            factor[i, k] -= projection * factor[j, k]
+        add_multiple(factor[i, : j + 1], -projection, factor[j])
     factor[i, i], scale = 1.0, 1 / math.sqrt(max(pivot, SINGULAR / 1000))
     for j in range(i + 1):
         factor[i, j] *= scale
@@ -120,9 +115,7 @@ def _extend_figures(gram: Gram, loadings: Floats, stages: _Stages, i: int) -> No
     for lane in range(values.shape[1]):
         values[after, lane] = 0.0
     for j in range(after):
-        weight, column = factor[i, j], columns[j]
-        for lane in range(values.shape[1]):
-            values[after, lane] += weight * loadings[column, lane]
+        add_multiple(values[after], factor[i, j], loadings[columns[j]])
     for lane in range(values.shape[1]):
         whitened = values[after, lane]
         values[after, lane] = values[i, lane] + projection * whitened

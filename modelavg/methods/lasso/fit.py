@@ -13,6 +13,7 @@ from modelavg.methods.lasso.folding import Folding
 from modelavg.methods.lasso.paths import Path, solve_path
 from modelavg.methods.lasso.plugin import plugin_path
 from modelavg.methods.lasso.problems import Gram, Problem, from_rows
+from modelavg.methods.repeats import pool_folds
 from modelavg.methods.ties import column_ranks
 from modelavg.parts import Tick
 from modelavg.threads import map_on_cores
@@ -98,9 +99,7 @@ class PenalisedFit:
         is_slow = work > _THREADED_FROM_PRODUCTS or 0 < self.l1_ratio < 1
         outcomes = map_on_cores(test, folds) if is_slow else map(test, folds)
         sums, optimal = zip(*outcomes, strict=True)
-        errors, shares = np.maximum(sums, 0) / weights[:, None], weights / weights.sum()
-        means = shares @ errors
-        return Validation(means, np.sqrt(shares @ (errors - means) ** 2 / (len(folds) - 1)), all(optimal))
+        return Validation(*pool_folds(np.maximum(sums, 0) / weights[:, None], weights), all(optimal))
 
     @cached_property
     def _problem(self) -> Problem:
