@@ -34,7 +34,7 @@ class Folding:
         self.fixed = 1 + design.always_count
         self.bounds = [0, *np.bincount(assigned).cumsum().tolist()]
         self.columns = _sorted_columns(design, np.argsort(assigned.astype(np.int16), kind="stable"))
-        self.weights = np.bincount(assigned, design.weights)
+        self.weights = np.bincount(assigned, design.weights).astype(np.float64)
         self.norms = design.within_norms
         self.total = None if design.column_count > design.dof else _total_products(design)
 
